@@ -1,0 +1,82 @@
+"""The recording format: reading, checking and saving it."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from callcheck import ROOT, CallcheckError
+from callcheck.files import decode, write_atomically
+from callcheck.words import say
+
+FORMAT = 1
+CHAT = "/v1/chat/completions"
+RESPONSES = "/v1/responses"
+
+Json = dict[str, Any]
+Exchange = Json  # path, request, status, and either response or sse
+
+
+class RecordingError(CallcheckError):
+    """A recording is missing or damaged."""
+
+
+@dataclass
+class Recording:
+    origin: Json
+    exchanges: list[Exchange]
+    extra: Json = field(default_factory=dict)  # top-level keys that this release doesn't know
+    name: str = ""
+
+    def save(self, path: Path) -> None:
+        document = {"format": FORMAT, "origin": self.origin, "exchanges": self.exchanges}
+        text = json.dumps(document | self.extra, indent=1, ensure_ascii=False) + "\n"
+        # Half a surrogate pair has no UTF-8 form; this writes it as a JSON escape.
+        write_atomically(path, text.encode("utf-8", "backslashreplace"))
+
+
+def load(recording: str | Path) -> Recording:
+    """Read a recording by its name under recordings/, such as "l04/one_call", or by its path."""
+    candidates = [ROOT / "recordings" / f"{recording}{suffix}" for suffix in (".json", "")]
+    candidates.insert(0 if isinstance(recording, Path) else 2, Path(recording))
+    path = next((path for path in candidates if path.is_file()), None)
+    if path is None:
+        raise RecordingError(say("replay.no_recording", name=recording))
+    try:
+        document = json.loads(decode(path.read_bytes()))
+        check_format(document, recording)
+    except (OSError, ValueError) as error:
+        raise RecordingError(say("replay.damaged", name=recording, cause=error)) from None
+    del document["format"]
+    return Recording(document.pop("origin"), document.pop("exchanges"), document, str(recording))
+
+
+def check_format(document: Any, name: str | Path) -> None:
+    def need(holds: bool, part: str) -> None:
+        if not holds:
+            raise ValueError(say("replay.bad_part", part=part))
+
+    need(isinstance(document, dict) and type(document.get("format")) is int, "format")
+    if document["format"] > FORMAT:
+        raise RecordingError(say("replay.too_new", name=name, format=document["format"]))
+    origin, exchanges = document.get("origin"), document.get("exchanges")
+    need(isinstance(origin, dict) and origin.get("kind") in ("captured", "scripted"), "origin.kind")
+    need(isinstance(exchanges, list) and bool(exchanges), "exchanges")
+    for index, exchange in enumerate(exchanges):
+        where = f"exchanges[{index}]"
+        need(isinstance(exchange, dict), where)
+        for key, kind in (("path", str), ("request", dict), ("status", int)):
+            need(isinstance(exchange.get(key), kind), f"{where}.{key}")
+        need("response" in exchange or isinstance(exchange.get("sse"), str), f"{where}.response")
+
+
+def events(sse: str) -> list[Json]:
+    """The JSON objects in a stream's `data:` lines."""
+    found = []
+    for line in sse.split("\n"):
+        if line.startswith("data:"):
+            try:
+                found.append(json.loads(line.removeprefix("data:")))
+            except ValueError:
+                continue  # [DONE], or a line that was cut off
+    return [event for event in found if isinstance(event, dict)]
