@@ -1,0 +1,193 @@
+"""One method a command. Each returns its exit status: 0 for passed, 1 for not yet."""
+
+import sys
+from argparse import Namespace
+from typing import Any
+
+from callcheck import ROOT, CallcheckError
+from callcheck.cli import launch
+from callcheck.cli.answers import read_answers
+from callcheck.cli.arguments import parse
+from callcheck.cli.documents import lesson_json, print_json, reflection_json
+from callcheck.cli.terminal import Terminal
+from callcheck.course import Lesson, find, lessons
+from callcheck.files import unused_name, write_atomically
+from callcheck.grading import Grader, Verdict, grade_all
+from callcheck.grading.loading import LoadError, read_source, short_path
+from callcheck.progress import Progress
+from callcheck.words import say
+
+
+def run(arguments: list[str]) -> int:
+    args = parse(arguments)
+    with Grader() as grader:
+        commands = Commands(args, grader)
+        if args.name is not None:
+            commands.progress.rename(args.name)
+        status: int = getattr(commands, args.action)()
+        return status
+
+
+class Commands:
+    def __init__(self, args: Namespace, grader: Grader) -> None:
+        self.args, self.grader = args, grader
+        self.named = None if args.lesson is None else find(args.lesson)
+        self.progress = Progress(notify=lambda text: print(text, file=sys.stderr))
+        self.terminal = Terminal(self.progress)
+        self.terminal.console.quiet = args.json
+
+    def report(self, **fields: Any) -> None:
+        if self.args.json:
+            print_json({"learner": self.progress.learner, **fields})
+
+    def grade(self, lesson: Lesson) -> Verdict:
+        return self.grader.grade(lesson, self.progress.learner)
+
+    def first_unpassed(self) -> Lesson | None:
+        return next((lesson for lesson in lessons() if not self.grade(lesson).passed), None)
+
+    def first_pending(self) -> Lesson | None:
+        return next((lesson for lesson in lessons() if not self.progress.answers(lesson)), None)
+
+    def lesson(self) -> Lesson:
+        """The lesson that was named, or else the one that the learner has reached."""
+        return self.named or self.first_unpassed() or self.first_pending() or lessons()[-1]
+
+    def overview(self) -> int:
+        course, found = lessons(), {}
+        with self.terminal.counting(len(course)) as count:
+            for lesson, verdict in grade_all(course, self.progress.learner):
+                found[lesson.id] = verdict
+                count(len(found))
+        verdicts = [(lesson, found[lesson.id]) for lesson in course]
+        self.terminal.overview(verdicts)
+
+        unpassed = next((lesson for lesson, verdict in verdicts if not verdict.passed), None)
+        pending = self.first_pending()
+        if pending and found[pending.id].passed:
+            self.terminal.line(say("cli.next_attest", id=pending.id))
+        if unpassed:
+            key = f"cli.next_{found[unpassed.id].status}"
+            self.terminal.line(say(key, id=unpassed.id, title=unpassed.title))
+        elif not pending:
+            self.terminal.line(say("cli.finished"), "bold green")
+        upcoming = unpassed or pending
+        entries = [lesson_json(lesson, verdict, self.progress) for lesson, verdict in verdicts]
+        self.report(next=upcoming and upcoming.id, lessons=entries)
+        return 1 if unpassed else 0
+
+    def check(self) -> int:
+        lesson = self.lesson()
+        verdict = self.grade(lesson)
+        self.terminal.verdict(lesson, verdict)
+        if verdict.passed and not self.progress.answers(lesson):
+            self.terminal.line(say("cli.next_attest", id=lesson.id))
+        if self.args.json:
+            upcoming = self.first_unpassed() or self.first_pending()
+            entries = [lesson_json(lesson, verdict, self.progress)]
+            self.report(next=upcoming and upcoming.id, lessons=entries)
+        return 0 if verdict.passed else 1
+
+    def hint(self) -> int:
+        lesson = self.lesson()
+        verdict = self.grade(lesson)
+        clause, steps, total = verdict.stuck_on, list[str](), 0
+        self.terminal.heading(lesson)
+        if clause:
+            steps, total = self.progress.next_hint(lesson, clause)
+            title = lesson.contract.clauses[clause].title
+            self.terminal.line(say("report.hint_for", id=clause, title=title) + "\n")
+            self.terminal.hints(steps, total)
+            last = len(steps) == total
+            self.terminal.line(say("report.last_hint" if last else "cli.more_hints", id=lesson.id))
+        elif verdict.passed:
+            self.terminal.line(say("report.no_hint_needed"))
+        else:
+            self.terminal.failure(lesson, verdict.failures[0])
+        self.report(
+            lessons=[lesson_json(lesson, verdict, self.progress)],
+            hint={"clause": clause, "steps": steps, "total": total},
+        )
+        return 0
+
+    def attest(self) -> int:
+        lesson = self.named or self.first_pending()
+        if lesson is None:
+            if self.args.answers is not None:
+                raise CallcheckError(say("cli.answers_which"))
+            self.terminal.line(say("cli.all_attested"))
+            self.report(lesson=None)
+            return 0
+        self.terminal.heading(lesson)
+        questions = [question.ask for question in lesson.questions]
+        if self.args.answers is not None:
+            answers = read_answers(self.args.answers)
+        elif sys.stdin and sys.stdin.isatty() and not self.args.json:
+            answers = self.terminal.interview(lesson)
+        else:
+            for number in range(1, len(questions) + 1):
+                self.terminal.question(lesson, number)
+            self.terminal.line(say("cli.how_to_answer", id=lesson.id))
+            reflection = reflection_json(lesson, self.progress)
+            self.report(lesson=lesson.id, questions=questions, reflection=reflection)
+            return 1
+        self.progress.attest(lesson, answers)
+        self.terminal.reflection(lesson)
+        self.report(
+            lesson=lesson.id,
+            questions=questions,
+            answers=self.progress.answers(lesson),
+            worked_answers=[question.worked for question in lesson.questions],
+            reflection=reflection_json(lesson, self.progress),
+        )
+        return 0
+
+    def reveal(self) -> int:
+        lesson = self.lesson()
+        try:
+            yours = read_source(lesson.starter)
+        except LoadError as error:
+            yours = str(error)
+        solution = read_source(lesson.solution)
+        self.progress.note_reveal(lesson)
+        self.terminal.heading(lesson)
+        self.terminal.side_by_side(yours, solution)
+        self.terminal.line(say("cli.revealed"), "dim")
+        self.report(lesson=lesson.id, yours=yours, solution=solution)
+        return 0
+
+    def reset(self) -> int:
+        lesson, backup = self.lesson(), None
+        blank = read_source(lesson.blank_starter).encode()
+        try:
+            if lesson.starter.exists() and (work := lesson.starter.read_bytes()) != blank:
+                backup = unused_name(
+                    ROOT / ".callcheck" / "backups" / lesson.starter.name, "backup"
+                )
+                write_atomically(backup, work)
+                self.terminal.line(say("cli.backed_up", file=short_path(backup)))
+            write_atomically(lesson.starter, blank)
+        except OSError as error:
+            raise CallcheckError(say("cli.reset_failed", cause=error.strerror)) from None
+        self.terminal.line(say("cli.was_reset", file=short_path(lesson.starter)))
+        self.report(lesson=lesson.id, backup=backup and short_path(backup))
+        return 0
+
+    def renamed(self) -> int:
+        self.terminal.line(say("cli.renamed", learner=self.progress.learner))
+        self.report()
+        return 0
+
+    def watch(self) -> int:
+        from callcheck.cli.watch import Watch
+
+        return Watch(self).run()
+
+    def lab(self) -> int:
+        lesson = self.lesson()
+        self.grader.close()
+        self.terminal.line(say("cli.opening", id=lesson.id, title=lesson.title), "bold")
+        return launch.lab(lesson)
+
+    def self_test(self) -> int:
+        return launch.self_test()

@@ -1,0 +1,33 @@
+"""What --json prints. Keys and status values are a public interface: add, never change."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # an error must be printable before any package is installed
+    from callcheck.course import Lesson
+    from callcheck.grading import Verdict
+    from callcheck.progress import Progress
+
+
+def print_json(fields: dict[str, Any]) -> None:
+    print(json.dumps({"format": 1, "course": "callcheck", **fields}, indent=1))
+
+
+def reflection_json(lesson: "Lesson", progress: "Progress") -> dict[str, Any]:
+    code = progress.reflection_code(lesson)
+    return {"status": "attested" if code else "pending", "claim_code": code}
+
+
+def lesson_json(lesson: "Lesson", verdict: "Verdict", progress: "Progress") -> dict[str, Any]:
+    return {
+        "id": lesson.id,
+        "title": lesson.title,
+        "status": verdict.status,
+        "claim_code": progress.tests_code(lesson, verdict.passed),
+        "clauses": verdict.clauses,
+        "failures": [
+            {"clause": f.clause, "test": f.test, "hidden": f.hidden, "message": f.message}
+            for f in verdict.failures
+        ],
+        "reflection": reflection_json(lesson, progress),
+    }

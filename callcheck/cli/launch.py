@@ -1,0 +1,36 @@
+"""Starts the two other programs: JupyterLab and pytest."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from callcheck import ROOT, CallcheckError
+from callcheck.cli.bootstrap import hand_over
+from callcheck.course import Lesson
+from callcheck.grading.loading import short_path
+from callcheck.words import say
+
+
+def lab(lesson: Lesson) -> int:
+    if not lesson.notebook.is_file():
+        raise CallcheckError(say("setup.no_file", file=short_path(lesson.notebook)))
+    options = [
+        f"--ServerApp.root_dir={ROOT}",
+        f"--LabApp.default_url=/lab/tree/{short_path(lesson.notebook)}",
+        f"--LabApp.app_settings_dir={Path(__file__).parent / 'lab'}",
+        "--LabApp.extension_manager=readonly",
+        "--log-level=ERROR",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
+        options.append("--allow-root")
+    # The kernel must be this Python, whatever other kernels the user has installed.
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    return hand_over([sys.executable, "-m", "jupyterlab", *options])
+
+
+def self_test() -> int:
+    command = [sys.executable, "-m", "pytest", "-n", "auto", "--maxprocesses=4", "-q", "-rfEs"]
+    status = subprocess.call(command, cwd=ROOT)
+    return status if status in (0, 1) else 2

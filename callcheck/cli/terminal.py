@@ -1,0 +1,188 @@
+"""How things look in a terminal. Text from a learner or a model only ever goes through `plain`."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import zip_longest
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from callcheck.course import Lesson
+from callcheck.grading import Failure, Verdict
+from callcheck.grading.loading import short_path
+from callcheck.progress import Progress
+from callcheck.words import say
+
+COLOURS = {"passed": "green", "failing": "red", "todo": "dim"}
+MARKS = {"passed": "✓+", "failing": "✗x", "todo": "·-"}  # each with its ASCII stand-in
+
+
+def plain(text: str, style: str = "") -> Text:
+    """No markup is read, and control characters are spelled out."""
+    controls = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+    return Text(re.sub(controls, lambda match: repr(match[0])[1:-1], text), style)
+
+
+def prose(markdown: str) -> RenderableType:
+    """The course's own Markdown."""
+    from rich.markdown import Markdown  # slow to import
+
+    return Markdown(markdown, code_theme="ansi_dark", hyperlinks=False)
+
+
+def columns(rows: Iterable[Iterable[RenderableType]], count: int = 2) -> Table:
+    table = Table.grid(padding=(0, 2))
+    for column in range(count):
+        table.add_column(no_wrap=column < count - 1, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    return table
+
+
+class Terminal:
+    def __init__(self, progress: Progress) -> None:
+        self.progress = progress
+        self.console = Console(markup=False, highlight=False, emoji=False)
+
+    def line(self, text: str = "", style: str = "") -> None:
+        # Left to the terminal to wrap, so that a command in it can be copied whole.
+        self.console.print(plain(text, style), soft_wrap=True)
+
+    def block(self, content: RenderableType) -> None:
+        self.console.print(Padding(content, (0, 0, 1, 2), expand=False))
+
+    def mark(self, status: str, text: str = "") -> Text:
+        symbol = MARKS[status][not self.console.encoding.startswith("utf")]
+        return Text(f"{symbol} {text}".strip(), COLOURS[status])
+
+    def heading(self, lesson: Lesson) -> None:
+        self.line(f"{lesson.id}  {lesson.title}\n", "bold")
+
+    @contextmanager
+    def counting(self, total: int) -> Iterator[Callable[[int], None]]:
+        """A line on standard error that counts lessons as they are checked."""
+        shown = sys.stderr.isatty()
+
+        def count(done: int) -> None:
+            if shown:
+                print(say("cli.checking", done=done, total=total), end="\r", file=sys.stderr)
+
+        count(0)
+        try:
+            yield count
+        finally:
+            if shown:
+                print(" " * 40, end="\r", file=sys.stderr)
+
+    def overview(self, verdicts: list[tuple[Lesson, Verdict]]) -> None:
+        self.line(say("cli.greeting", learner=self.progress.learner) + "\n", "bold")
+        names = ("lesson", "tests", "code", "reflection")
+        rows = [[Text(say(f"cli.column_{name}"), "bold") for name in names]]
+        for lesson, verdict in verdicts:
+            reflection = self.progress.reflection_code(lesson)
+            rows.append(
+                [
+                    plain(f"{lesson.id}  {lesson.title}"),
+                    self.mark(verdict.status, say(f"report.{verdict.status}")),
+                    Text(self.progress.tests_code(lesson, verdict.passed) or "", "bold"),
+                    Text(reflection, "bold") if reflection else Text(say("report.pending"), "dim"),
+                ]
+            )
+        self.block(columns(rows, len(names)))
+
+    def verdict(self, lesson: Lesson, verdict: Verdict) -> None:
+        self.heading(lesson)
+        clauses = lesson.contract.clauses.values()
+        rows = ([self.mark(verdict.clauses[c.id], c.id), plain(c.title)] for c in clauses)
+        self.block(columns(rows))
+        if code := self.progress.tests_code(lesson, verdict.passed):
+            self.line(f"{say('report.all_hold', total=len(clauses))} {code}", "bold green")
+        elif verdict.status == "todo":
+            self.line(say("report.start", file=short_path(lesson.starter)))
+            self.line(say("cli.contract_at", file=short_path(lesson.folder / "TASK.md")))
+        else:
+            self.failure(lesson, verdict.failures[0])
+            passed = list(verdict.clauses.values()).count("passed")
+            if verdict.failures[0].clause:
+                score = say("report.score", passed=passed, total=len(clauses))
+                self.line(f"{score} {say('cli.stuck', id=lesson.id)}")
+
+    def failure(self, lesson: Lesson, failure: Failure) -> None:
+        if failure.clause:
+            clause = lesson.contract.clauses[failure.clause]
+            colour = "bold" if failure.unwritten else "bold red"
+            self.line(say("report.clause", id=clause.id, title=clause.title), colour)
+            self.block(prose(clause.text))
+        else:
+            self.line(say("report.unloadable"), "bold red")
+        if failure.problem:
+            self.block(plain(failure.problem))
+        if failure.details:
+            self.block(
+                columns([Text(label, "bold"), plain(text)] for label, text in failure.details)
+            )
+        if failure.test and not failure.unwritten:
+            key = "report.from_hidden" if failure.hidden else "report.from_test"
+            self.line(say(key, test=failure.test), "dim")
+
+    def hints(self, steps: list[str], total: int) -> None:
+        for number, step in enumerate(steps, 1):
+            self.line(say("report.hint", number=number, total=total), "bold")
+            self.block(prose(step))
+
+    def question(self, lesson: Lesson, number: int) -> None:
+        self.line(say("cli.question", number=number, total=len(lesson.questions)), "bold")
+        self.block(prose(lesson.questions[number - 1].ask))
+
+    def interview(self, lesson: Lesson) -> list[str]:
+        with suppress(ImportError):
+            import readline  # noqa: F401 (arrow keys, and lines of any length)
+
+        self.line(say("cli.interview") + "\n", "dim")
+        answers = []
+        for number in range(1, len(lesson.questions) + 1):
+            self.question(lesson, number)
+            lines: list[str] = []
+            try:
+                while (line := input("> ")).strip() or not lines:
+                    lines += [line] if line.strip() else []
+            except EOFError:
+                if not lines:
+                    raise KeyboardInterrupt from None
+            answers.append("\n".join(lines))
+            self.line()
+        return answers
+
+    def reflection(self, lesson: Lesson) -> None:
+        pairs = zip(lesson.questions, self.progress.answers(lesson), strict=False)
+        for number, (question, answer) in enumerate(pairs, 1):
+            self.question(lesson, number)
+            yours = [Text(say("report.your_answer"), "bold"), plain(answer)]
+            self.block(
+                columns([yours, [Text(say("report.worked"), "bold"), prose(question.worked)]])
+            )
+        self.line(f"{say('report.saved')} {self.progress.reflection_code(lesson)}", "bold green")
+
+    def side_by_side(self, yours: str, solution: str) -> None:
+        """Lines that match stay level. A narrow terminal gets one file after the other."""
+        from difflib import SequenceMatcher
+
+        titles = say("cli.yours"), say("cli.solution")
+        if self.console.width < 120:
+            for title, text in zip(titles, (yours, solution), strict=True):
+                self.console.rule(title)
+                self.line(text)
+            return
+        table = Table(*titles, box=None, expand=True)
+        for column in table.columns:
+            column.ratio, column.overflow = 1, "fold"
+        left, right = yours.splitlines(), solution.splitlines()
+        for change, a, b, c, d in SequenceMatcher(None, left, right, autojunk=False).get_opcodes():
+            styles = ("dim", "dim") if change == "equal" else ("yellow", "green")
+            for ours, theirs in zip_longest(left[a:b], right[c:d], fillvalue=""):
+                table.add_row(plain(ours, styles[0]), plain(theirs, styles[1]))
+        self.console.print(table)

@@ -1,0 +1,6 @@
+"""The lessons as data: contracts, hints and questions, read from lessons/tasks/."""
+
+from callcheck.course.contract import Clause, Contract
+from callcheck.course.lesson import Hint, Lesson, Question, find, lessons
+
+__all__ = ["Clause", "Contract", "Hint", "Lesson", "Question", "find", "lessons"]

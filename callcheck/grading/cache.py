@@ -1,0 +1,59 @@
+"""Verdicts, kept under a hash of the content of everything that they depend on."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from callcheck import ROOT
+from callcheck.course import Lesson
+from callcheck.files import write_atomically
+from callcheck.grading.loading import own_files
+from callcheck.grading.verdict import Verdict
+
+FOLDER = ROOT / ".callcheck" / "verdicts"
+COURSE = ("callcheck", "lessons/tasks", "recordings", "solution", "tests/hidden", "tests/lessons")
+INSTALLED = f"{sys.version} {version('openai')} {version('pytest')}"
+
+
+def digest(paths: Iterable[Path], *facts: str) -> str:
+    total = hashlib.sha256(json.dumps(facts).encode())
+    for path in paths:
+        try:
+            content = hashlib.sha256(path.read_bytes()).digest()
+        except OSError:
+            content = b"missing"
+        total.update(str(path).encode("utf-8", "backslashreplace") + content)
+    return total.hexdigest()
+
+
+def course_digest() -> str:
+    """Covers all that a verdict depends on, but for the learner's files and the seed."""
+    found = (path for folder in COURSE for path in (ROOT / folder).rglob("*.*"))
+    unrelated = {"__pycache__", ".ipynb_checkpoints"}
+    return digest(sorted((p for p in found if p.parent.name not in unrelated), key=str), INSTALLED)
+
+
+def learner_digest(lesson: Lesson) -> str:
+    return digest(own_files(lesson, lesson.starter).values())
+
+
+def key(lesson: Lesson, seed: str, course: str) -> str:
+    return digest([], learner_digest(lesson), seed, course)
+
+
+def recall(lesson: Lesson, key: str) -> Verdict | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):  # a damaged entry is a miss
+        entry = json.loads((FOLDER / f"{lesson.id}.json").read_bytes())
+        if entry["key"] == key:
+            return Verdict.from_json(entry["verdict"])
+    return None
+
+
+def keep(lesson: Lesson, key: str, verdict: Verdict) -> None:
+    with suppress(OSError):  # a full disk costs time, not the verdict
+        entry = {"key": key, "verdict": verdict.to_json()}
+        write_atomically(FOLDER / f"{lesson.id}.json", json.dumps(entry).encode())

@@ -1,0 +1,103 @@
+"""Gives a verdict the quickest way that is sound: from the file, the cache or a worker."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from queue import LifoQueue
+from typing import Self
+
+from callcheck.course import Lesson
+from callcheck.grading import cache
+from callcheck.grading.loading import LoadError, read_source
+from callcheck.grading.outcome import read_outcome
+from callcheck.grading.supervisor import CAN_FORK, Worker
+from callcheck.grading.verdict import Verdict, unchecked
+
+
+class Grader:
+    """Grades one module at a time. A `warm` one pays for slow imports once, for many checks."""
+
+    def __init__(self, *, warm: bool = False, fork: bool = CAN_FORK) -> None:
+        self.warm, self.fork = warm, fork
+        self.worker: Worker | None = None
+        self.course = ""  # the digest of the course that the worker has imported
+
+    def grade(self, lesson: Lesson, seed: str, course: str | None = None) -> Verdict:
+        """The verdict on the learner's starter, as it is on disk now."""
+        if untouched(lesson):
+            return unchecked(lesson)
+        course = course or cache.course_digest()
+        key = cache.key(lesson, seed, course)
+        if verdict := cache.recall(lesson, key):
+            return verdict
+        self.prepare(course)
+        verdict = self.run(lesson, lesson.starter, seed)
+        # A save during the check leaves it unclear which version was graded.
+        if not verdict.cut_short and key == cache.key(lesson, seed, course):
+            cache.keep(lesson, key, verdict)
+        return verdict
+
+    def prepare(self, course: str | None = None) -> Worker:
+        """Start a worker now, so that it is ready by the time of the next check."""
+        course = course or self.course or cache.course_digest()
+        if self.worker and (course != self.course or self.worker.process.poll() is not None):
+            self.close()
+        self.worker = self.worker or Worker(warm=self.warm, fork=self.fork)
+        self.course = course
+        return self.worker
+
+    def run(self, lesson: Lesson, source: Path, seed: str, first_failure: bool = False) -> Verdict:
+        """Run the lesson's tests on any module, with no cache, and perhaps stop at a failure."""
+        with tempfile.TemporaryDirectory(prefix="callcheck-", ignore_cleanup_errors=True) as folder:
+            job = {"lesson_id": lesson.id, "source": str(source), "seed": seed, "folder": folder}
+            try:
+                stopped_for = self.prepare().run({**job, "first_failure": first_failure})
+            except BaseException:
+                self.close()
+                raise
+            if not self.fork:  # that worker is spent
+                self.close()
+                if self.warm:
+                    self.prepare()
+            return read_outcome(lesson, source, Path(folder), stopped_for)
+
+    def close(self) -> None:
+        if self.worker:
+            self.worker.close()
+            self.worker = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def untouched(lesson: Lesson) -> bool:
+    with suppress(LoadError):
+        return read_source(lesson.starter) == read_source(lesson.blank_starter)
+    return False
+
+
+def grade_all(lessons: Sequence[Lesson], seed: str) -> Iterator[tuple[Lesson, Verdict]]:
+    """Grade lessons side by side, and yield each verdict as it comes."""
+    course, width = cache.course_digest(), min(4, os.cpu_count() or 1)
+    idle: LifoQueue[Grader] = LifoQueue()
+
+    def grade(lesson: Lesson) -> tuple[Lesson, Verdict]:
+        grader = idle.get()
+        try:
+            return lesson, grader.grade(lesson, seed, course)
+        finally:
+            idle.put(grader)
+
+    with ExitStack() as stack:
+        for _ in range(width):
+            idle.put(stack.enter_context(Grader(warm=CAN_FORK)))
+        pool = ThreadPoolExecutor(width)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        for future in as_completed([pool.submit(grade, lesson) for lesson in lessons]):
+            yield future.result()

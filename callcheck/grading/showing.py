@@ -1,0 +1,88 @@
+"""Values, errors and model replies as short text for a failure."""
+
+import dataclasses
+from typing import Any
+
+from callcheck.words import say
+
+LONGEST = 900
+
+
+def clip(text: str, longest: int = LONGEST) -> str:
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest * 2 // 3]} … {text[-longest // 4 :]}"
+
+
+def show(value: Any, depth: int = 8) -> str:
+    """Like `repr`, but bounded, and without addresses or a tool's whole schema."""
+    if depth == 0:
+        return "…"
+    if isinstance(value, str):
+        length = say("grading.length", length=len(value)) if len(value) > 240 else ""
+        return repr(clip(value, 240)) + length
+    if type(value) in (list, tuple, dict):
+        few = list(value.items() if isinstance(value, dict) else value)[:30]
+        if isinstance(value, dict):
+            parts = [f"{show(key, depth - 1)}: {show(item, depth - 1)}" for key, item in few]
+        else:
+            parts = [show(item, depth - 1) for item in few]
+        inside = ", ".join(parts + ["…"] * (len(value) > len(few)))
+        if isinstance(value, tuple):
+            return clip(f"({inside},)" if len(value) == 1 else f"({inside})")
+        return clip(f"[{inside}]" if isinstance(value, list) else f"{{{inside}}}")
+    kind = type(value).__name__
+    if kind == "OpenAI":
+        return "client"
+    if kind == "Tool":
+        return f"Tool({getattr(value, 'name', '')!r}, …)"
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        names = [field.name for field in dataclasses.fields(value) if field.repr]
+        fields = (f"{name}={show(getattr(value, name, None), depth - 1)}" for name in names)
+        return clip(f"{kind}({', '.join(fields)})")
+    if callable(value) and hasattr(value, "__name__"):
+        return str(value.__name__)
+    try:
+        text = repr(value)
+    except Exception:
+        return f"<{kind}>"
+    return f"<{kind}>" if " at 0x" in text else clip(text)
+
+
+def show_error(error: BaseException) -> str:
+    body = getattr(error, "body", None)  # the SDK's errors keep the server's own words here
+    text = body["message"] if isinstance(body, dict) and "message" in body else str(error)
+    return clip(f"{type(error).__name__}: {text}" if text else type(error).__name__)
+
+
+def first_difference(got: Any, expected: Any, where: str = "") -> tuple[str, Any, Any] | None:
+    """The first place where two values differ, types included, and what each has there."""
+    if isinstance(expected, dict) and isinstance(got, dict) and got.keys() == expected.keys():
+        parts = [(got[key], expected[key], f"{where}[{key!r}]") for key in expected]
+    elif isinstance(expected, list | tuple) and isinstance(got, type(expected)):
+        if len(got) != len(expected):
+            return where, got, expected
+        parts = [(got[i], expected[i], f"{where}[{i}]") for i in range(len(got))]
+    else:
+        typed = isinstance(got, str) if isinstance(expected, str) else type(got) is type(expected)
+        return None if typed and got == expected else (where, got, expected)
+    return next(filter(None, (first_difference(*part) for part in parts)), None)
+
+
+def show_replies(client: Any) -> str:
+    """What a replayed or scripted model said, a line a request."""
+    from callcheck.replay.transport import TRANSPORTS  # the SDK is slow to import
+
+    lines = []
+    exchanges = TRANSPORTS[client].traffic if client in TRANSPORTS else []
+    for number, exchange in enumerate(exchanges, 1):
+        body = exchange.get("response", exchange.get("sse"))
+        match body:
+            case {"choices": [{"message": dict(message)} as choice]}:
+                said = {key: value for key, value in message.items() if key != "role"}
+                body = {**said, "finish_reason": choice.get("finish_reason")}
+            case {"output": output, "status": status}:
+                body = {"status": status, "output": output}
+        status = "" if exchange["status"] == 200 else f"HTTP {exchange['status']} "
+        lines.append(f"{number}. {status}{clip(show(body), 500)}")
+    return "\n".join(lines if len(lines) <= 5 else [*lines[:3], "…", lines[-1]])

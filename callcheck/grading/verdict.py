@@ -1,0 +1,93 @@
+"""The verdict that the terminal, the notebook and the JSON output all show."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from callcheck.course import Lesson
+from callcheck.words import say
+
+Status = Literal["todo", "failing", "passed"]
+
+
+@dataclass(frozen=True)
+class Failure:
+    clause: str | None = None  # None when the module couldn't be loaded
+    test: str = ""
+    hidden: bool = False
+    unwritten: bool = False
+    problem: str = ""  # a sentence, where "expected" and "got" don't tell the story
+    call: str = ""
+    replies: str = ""
+    expected: str = ""
+    got: str = ""
+    difference: str = ""
+    line: str = ""
+    printed: str = ""
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        """Labelled parts, in the order in which to read them."""
+        parts = ("call", "replies", "expected", "got", "difference", "line", "printed")
+        return [(say(f"grading.{p}"), getattr(self, p)) for p in parts if getattr(self, p)]
+
+    @property
+    def message(self) -> str:
+        lines = [self.problem, *(f"{label}: {text}" for label, text in self.details)]
+        return "\n".join(filter(None, lines))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    clauses: dict[str, Status]
+    failures: list[Failure]  # the one to read first comes first
+    cut_short: bool = False  # the run was stopped, so another might end otherwise
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    @property
+    def stuck_on(self) -> str | None:
+        """The clause to hint at. There is none after a pass, or if the module can't be loaded."""
+        if self.passed:
+            return None
+        return self.failures[0].clause if self.failures else next(iter(self.clauses))
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Verdict":
+        return cls(**{**data, "failures": [Failure(**failure) for failure in data["failures"]]})
+
+
+def unchecked(lesson: Lesson, failure: Failure | None = None) -> Verdict:
+    """No test ran: the starter is untouched or, given a failure, can't be loaded."""
+    clauses: dict[str, Status] = dict.fromkeys(lesson.contract.clauses, "todo")
+    return Verdict("failing", clauses, [failure]) if failure else Verdict("todo", clauses, [])
+
+
+def judge(
+    lesson: Lesson, tests: dict[str, str], results: dict[str, Failure | None], stop: Failure | None
+) -> Verdict:
+    """`tests` maps each expected test to its clause. One that has no result has not passed."""
+    order = list(lesson.contract.clauses)
+    failures = [failure for failure in results.values() if failure]
+    failures.sort(key=lambda f: (f.unwritten, order.index(f.clause or order[0]), f.hidden))
+    failures = [stop, *failures] if stop else failures
+    passed = {test for test, failure in results.items() if failure is None}
+
+    def status_of(clause: str) -> Status:
+        if any(failure.clause == clause and not failure.unwritten for failure in failures):
+            return "failing"
+        its_tests = {test for test in tests if tests[test] == clause}
+        return "passed" if its_tests and its_tests <= passed else "todo"
+
+    clauses = {clause: status_of(clause) for clause in order}
+    status: Status = "failing"
+    if not failures and set(clauses.values()) == {"passed"}:
+        status = "passed"
+    elif not passed and all(failure.unwritten for failure in failures):
+        status = "todo"
+    return Verdict(status, clauses, failures, cut_short=stop is not None)

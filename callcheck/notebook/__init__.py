@@ -1,0 +1,39 @@
+"""What notebooks and lesson widgets use: `open_lesson`, `Play`, and ready-made views."""
+
+from callcheck.notebook.pictures import conversation, origin, provenance, state_diff, wire
+from callcheck.notebook.playing import Play, editor
+from callcheck.notebook.session import Session, open_lesson
+from callcheck.notebook.views import (
+    Html,
+    badge,
+    card,
+    code_block,
+    columns,
+    note,
+    prose,
+    table,
+    tag,
+    text_block,
+)
+
+__all__ = [
+    "Html",
+    "Play",
+    "Session",
+    "badge",
+    "card",
+    "code_block",
+    "columns",
+    "conversation",
+    "editor",
+    "note",
+    "open_lesson",
+    "origin",
+    "prose",
+    "provenance",
+    "state_diff",
+    "table",
+    "tag",
+    "text_block",
+    "wire",
+]

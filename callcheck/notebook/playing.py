@@ -1,0 +1,54 @@
+"""The frame of every lesson's own widget: controls, and a picture drawn with the learner's code."""
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import ipywidgets
+
+from callcheck.notebook.panel import Panel, fill, preview, screen
+from callcheck.notebook.views import Html, code_block, table
+
+if TYPE_CHECKING:
+    from callcheck.notebook.session import Session
+
+
+class Play(Panel):
+    """Calls `draw(code, **values)` whenever a control changes.
+
+    `code` is the learner's module once it passes, and the reference until then.
+    """
+
+    def __init__(self, session: "Session", draw: Callable[..., Html], **controls: Any) -> None:
+        self.session, self.draw, self.controls = session, draw, controls
+        self.picture = screen()
+        for control in controls.values():
+            control.style.description_width = "130px"
+            control.layout.width, control.layout.max_width = "98%", "760px"
+            control.observe(lambda _: self.redraw(), "value")
+        self.redraw()
+        settings = table([c.description, code_block(setting(c))] for c in controls.values())
+        static = preview(settings + self.drawn_with(session.reference()))
+        super().__init__(ipywidgets.VBox([*controls.values(), self.picture]), static)
+
+    def drawn_with(self, code: ModuleType) -> Html:
+        return self.draw(code, **{name: control.value for name, control in self.controls.items()})
+
+    def redraw(self) -> None:
+        def labelled() -> Html:
+            code, label = self.session.best_code()
+            return label + self.drawn_with(code)
+
+        fill(self.picture, labelled)
+
+
+def setting(control: Any) -> str:
+    return str(getattr(control, "label", control.value))
+
+
+def editor(label: str, presets: dict[str, str], text_label: str, rows: int = 4) -> tuple[Any, Any]:
+    """A menu of examples, and the text box that it fills."""
+    menu = ipywidgets.Dropdown(options=list(presets), description=label)
+    box = ipywidgets.Textarea(presets[menu.value], description=text_label, rows=rows)
+    ipywidgets.dlink((menu, "value"), (box, "value"), presets.get)
+    return menu, box

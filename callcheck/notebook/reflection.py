@@ -1,0 +1,48 @@
+"""The reflection form: three questions, then the worked answers and a claim code."""
+
+from typing import TYPE_CHECKING
+
+import ipywidgets
+
+from callcheck.notebook.checking import claim
+from callcheck.notebook.panel import Panel, button, fill, preview, screen
+from callcheck.notebook.views import Html, card, prose
+from callcheck.words import say
+
+if TYPE_CHECKING:
+    from callcheck.notebook.session import Session
+
+
+class ReflectionPanel(Panel):
+    def __init__(self, session: "Session") -> None:
+        self.session, self.lesson = session, session.lesson
+        asked = [prose(f"**{n}.** {q.ask}") for n, q in enumerate(self.lesson.questions, 1)]
+        layout = {"width": "98%", "max_width": "900px"}
+        placeholder = say("notebook.own_words")
+        self.boxes = [
+            ipywidgets.Textarea(rows=3, placeholder=placeholder, layout=layout) for _ in asked
+        ]
+        self.worked, self.result = [screen() for _ in asked], screen()
+        self.save_button = button(
+            say("notebook.save"), self.save, self.result, button_style="primary"
+        )
+        if saved := session.progress.answers(self.lesson):
+            for box, answer in zip(self.boxes, saved, strict=False):
+                box.value = answer
+            fill(self.result, self.show_worked)
+
+        rows = zip(map(screen, asked), self.boxes, self.worked, strict=True)
+        parts = [part for row in rows for part in row]
+        form = ipywidgets.VBox([*parts, ipywidgets.HBox([self.save_button]), self.result])
+        super().__init__(form, preview(Html("").join(card("", question) for question in asked)))
+
+    def save(self) -> Html:
+        self.session.progress.attest(self.lesson, [box.value for box in self.boxes])
+        return self.show_worked()
+
+    def show_worked(self) -> Html:
+        for target, question in zip(self.worked, self.lesson.questions, strict=True):
+            target.value = str(card(say("report.worked"), prose(question.worked), tone="info"))
+        progress = self.session.progress
+        code = progress.reflection_code(self.lesson) or ""
+        return self.session.notices() + claim(say("report.saved"), code, progress.learner)

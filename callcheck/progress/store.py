@@ -1,0 +1,137 @@
+"""progress.json: versioned, written atomically under a lock, and never written over if damaged."""
+
+import json
+import secrets
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from callcheck import ROOT, CallcheckError
+from callcheck.course import Lesson
+from callcheck.files import decode, unused_name, write_atomically
+from callcheck.progress.codes import claim_code
+from callcheck.words import say
+
+FORMAT = 1
+LONGEST_NAME = 60
+
+State = dict[str, Any]
+
+
+class Progress:
+    """Every read goes to the file, since a notebook and a terminal may both be open."""
+
+    def __init__(self, notify: Callable[[str], None], folder: Path = ROOT / ".callcheck") -> None:
+        self.notify = notify
+        self.path = folder / "progress.json"
+
+    @property
+    def learner(self) -> str:
+        return str(self.state()["learner"])
+
+    def rename(self, typed: str) -> None:
+        name = " ".join(unicodedata.normalize("NFC", typed).split())
+        if not 0 < len(name) <= LONGEST_NAME or not is_plain(name):
+            raise CallcheckError(say("progress.bad_name", longest=LONGEST_NAME))
+        with self.changing() as state:
+            state["learner"] = name
+
+    def of(self, lesson: Lesson) -> State:
+        return dict(self.state()["lessons"].get(lesson.id, {}))
+
+    def answers(self, lesson: Lesson) -> list[str]:
+        return list(self.of(lesson).get("answers", []))
+
+    def attest(self, lesson: Lesson, answers: list[str]) -> None:
+        if len(answers) != len(lesson.questions):
+            counts = {"found": len(answers), "wanted": len(lesson.questions)}
+            raise CallcheckError(say("progress.answer_count", **counts))
+        if blank := [number for number, text in enumerate(answers, 1) if not text.strip()]:
+            raise CallcheckError(say("progress.blank_answer", number=blank[0]))
+        with self.changing_lesson(lesson) as entry:
+            entry["answers"] = [answer.strip() for answer in answers]
+
+    def tests_code(self, lesson: Lesson, passed: bool) -> str | None:
+        return claim_code(self.learner, lesson.id, "tests") if passed else None
+
+    def reflection_code(self, lesson: Lesson) -> str | None:
+        return claim_code(self.learner, lesson.id, "reflection") if self.answers(lesson) else None
+
+    def next_hint(self, lesson: Lesson, clause: str) -> tuple[list[str], int]:
+        """Open one more step of a clause's hint. Return the open steps, and how many there are."""
+        hint = next(hint for hint in lesson.hints if clause in hint.clauses)
+        with self.changing_lesson(lesson) as entry:
+            seen = entry.setdefault("hints", {})
+            opened = min(seen.get(hint.clauses[0], 0) + 1, len(hint.steps))
+            seen[hint.clauses[0]] = opened
+        return hint.steps[:opened], len(hint.steps)
+
+    def note_reveal(self, lesson: Lesson) -> None:
+        with self.changing_lesson(lesson) as entry:
+            entry["revealed"] = True
+
+    def state(self) -> State:
+        try:
+            return self.read()
+        except (OSError, ValueError):
+            with self.changing() as state:  # starts a file, or deals with a damaged one
+                return state
+
+    def read(self) -> State:
+        state = json.loads(decode(self.path.read_bytes()))
+        match state:
+            case {"format": int(found)} if found > FORMAT:
+                raise CallcheckError(say("progress.too_new", format=found))
+            case {"format": 1, "learner": str(name), "lessons": dict(entries)} if (
+                name and is_plain(name) and all(map(is_entry, entries.values()))
+            ):
+                return dict(state)
+        raise ValueError(say("progress.wrong_form"))
+
+    def read_or_start(self) -> State:
+        fresh = {"format": FORMAT, "learner": f"learner-{secrets.token_hex(3)}", "lessons": {}}
+        try:
+            return self.read()
+        except FileNotFoundError:
+            return fresh
+        except ValueError as error:
+            aside = self.path.rename(unused_name(self.path, "damaged"))
+            self.notify(say("progress.set_aside", cause=error, file=aside.name))
+            return fresh
+
+    @contextmanager
+    def changing(self) -> Iterator[State]:
+        from filelock import FileLock  # slow to import, and most commands only read
+
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path.with_suffix(".lock"), timeout=30):
+                state = self.read_or_start()
+                yield state
+                text = json.dumps(state, indent=1, ensure_ascii=False) + "\n"
+                write_atomically(self.path, text.encode("utf-8", "backslashreplace"))
+        except OSError as error:
+            raise CallcheckError(say("progress.unsaved", cause=error.strerror or error)) from None
+
+    @contextmanager
+    def changing_lesson(self, lesson: Lesson) -> Iterator[State]:
+        with self.changing() as state:
+            yield state["lessons"].setdefault(lesson.id, {})
+
+
+def is_plain(name: str) -> bool:
+    return not any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
+
+
+def is_entry(entry: Any) -> bool:
+    if not isinstance(entry, dict):
+        return False
+    answers, hints = entry.get("answers", []), entry.get("hints", {})
+    return (
+        isinstance(answers, list)
+        and all(isinstance(answer, str) for answer in answers)
+        and isinstance(hints, dict)
+        and all(isinstance(count, int) for count in hints.values())
+    )
