@@ -1,0 +1,120 @@
+"""What every lesson must have, and proof that its tests tell right from wrong."""
+
+import ast
+import json
+import re
+
+import pytest
+
+from callcheck import ROOT
+from callcheck.course import lessons
+from callcheck.replay import load
+from tests.answers import right_answers, source_of, wrong_answers
+
+LESSONS = lessons()
+each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.id)
+
+
+def definitions(path):
+    body = ast.parse(path.read_text("utf-8")).body
+    return {node.name: node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+
+
+@each_lesson
+def test_the_solution_passes(grader, lesson):
+    verdict = grader.run(lesson, lesson.solution, "another seed")
+    assert verdict.passed, verdict.failures[0].message
+
+
+@each_lesson
+def test_the_blank_starter_passes_no_test(grader, lesson):
+    verdict = grader.run(lesson, lesson.blank_starter, "seed")
+    assert verdict.status == "todo", [f for f in verdict.failures if not f.unwritten]
+
+
+@pytest.mark.parametrize(
+    ("lesson", "path"),
+    [pytest.param(x, path, id=f"{x.id}-{path.stem}") for x in LESSONS for path in right_answers(x)],
+)
+def test_a_right_answer_passes(grader, lesson, path):
+    verdict = grader.run(lesson, path, "seed")
+    assert verdict.passed, verdict.failures[0].message
+
+
+@pytest.mark.parametrize(
+    ("lesson", "mistake"),
+    [
+        pytest.param(lesson, mistake, id=f"{lesson.id}-{name}")
+        for lesson in LESSONS
+        for name, mistake in wrong_answers(lesson).items()
+    ],
+)
+def test_a_wrong_answer_fails_on_its_clause(grader, lesson, mistake, tmp_path):
+    path = tmp_path / lesson.starter.name
+    path.write_text(source_of(lesson, mistake), "utf-8")
+    verdict = grader.run(lesson, path, "seed")
+    assert verdict.status == "failing"
+    assert verdict.failures[0].clause == mistake["clause"], verdict.failures[0].message
+
+
+@each_lesson
+def test_special_casing_the_examples_fails_on_generated_cases_alone(grader, lesson, tmp_path):
+    path = tmp_path / lesson.starter.name
+    path.write_text(source_of(lesson, wrong_answers(lesson)["special_cases_the_examples"]), "utf-8")
+    assert {failure.hidden for failure in grader.run(lesson, path, "seed").failures} == {True}
+
+
+@each_lesson
+def test_it_has_every_part(lesson):
+    clauses = list(lesson.contract.clauses)
+    assert clauses == [f"{lesson.number}.{n}" for n in range(1, len(clauses) + 1)]
+    assert sorted(clause for hint in lesson.hints for clause in hint.clauses) == sorted(clauses)
+    assert {len(hint.steps) for hint in lesson.hints} == {3}
+    assert len(lesson.questions) == 3
+    assert len(wrong_answers(lesson)) >= 6
+    assert right_answers(lesson)
+
+
+@each_lesson
+def test_the_starter_agrees_with_the_solution(lesson):
+    solved = definitions(lesson.solution)
+    for name, blank in definitions(lesson.blank_starter).items():
+        if "raise NotImplementedError" not in ast.unparse(blank):
+            assert ast.dump(blank) == ast.dump(solved[name]), f"the given {name} differs"
+        elif isinstance(blank, ast.FunctionDef):
+            assert ast.dump(blank.args) == ast.dump(solved[name].args)
+            assert ast.get_docstring(blank) == ast.get_docstring(solved[name])
+
+
+@each_lesson
+def test_every_expected_phrase_is_used(lesson):
+    tests = "".join(path.read_text("utf-8") for path in ROOT.glob(f"tests/*/*_{lesson.id}.py"))
+    assert [key for key in lesson.expected if f'"{key}"' not in tests] == []
+
+
+@each_lesson
+def test_the_notebook_has_every_part_and_its_links_lead_somewhere(lesson):
+    cells = json.loads(lesson.notebook.read_text("utf-8"))["cells"]
+    text = "\n".join("".join(cell["source"]) for cell in cells)
+    for part in ("contract", "check", "play", "reflect"):
+        assert f"lesson.{part}()" in text
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
+    assert f"../starter/{lesson.starter.name}" in links
+    links = [link for link in links if not link.endswith(".ipynb")]  # TEMP
+    assert [link for link in links if not (lesson.notebook.parent / link).exists()] == []
+
+
+@each_lesson
+def test_its_recordings_say_where_they_came_from(lesson):
+    folder = ROOT / "recordings" / lesson.id
+    assert (folder / "README.md").is_file()
+    for path in folder.rglob("*.json"):
+        recording = load(path)
+        assert recording.origin["note"]
+        if recording.origin["kind"] == "captured":
+            assert all(recording.origin[key] for key in ("model", "server", "date"))
+        else:
+            assert "model" not in recording.origin
+            assert {exchange["request"]["model"] for exchange in recording.exchanges} == {
+                "scripted"
+            }

@@ -1,0 +1,1 @@
+"""Commands for maintainers. Run each as `python -m tools.NAME`."""

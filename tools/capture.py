@@ -1,0 +1,99 @@
+"""Make a lesson's recordings by running recordings/ID/capture.py.
+
+    python -m tools.capture l04 --base-url http://127.0.0.1:11434/v1 --model NAME
+
+Any OpenAI-compatible server will do; a key is read from CALLCHECK_API_KEY. A recording that exists
+is left alone, so an interrupted capture carries on, and deleting a file has it made again.
+"""
+
+import argparse
+import os
+import runpy
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import openai
+from openai import OpenAI
+
+from callcheck import ROOT, CallcheckError
+from callcheck.replay import Recorder, Script, Transport
+from callcheck.replay.scripting import Reply
+
+Conversation = Callable[[OpenAI, str], Any]  # takes a client and a model's name
+
+
+@dataclass
+class Studio:
+    folder: Path
+    base_url: str | None = None
+    model: str | None = None
+    server: str = ""
+
+    def capture(
+        self,
+        name: str,
+        run: Conversation,
+        *,
+        note: str,
+        until: Callable[[Any], bool] | None = None,
+        tries: int = 20,
+    ) -> None:
+        """Record `run` against the real model.
+
+        With `until`, keep the first run whose result it accepts. The origin then says that the
+        run was picked, and from how many: such a run shows a case, and never counts in a rate.
+        """
+        if self.path(name).exists():
+            return
+        if not (self.base_url and self.model):
+            raise CallcheckError(f"{name} needs a real model: give --base-url and --model.")
+        key = os.environ.get("CALLCHECK_API_KEY") or "no-key"
+        for attempt in range(1, tries + 1):
+            with Recorder(self.base_url, self.model, key, self.server) as recorder:
+                result = run(recorder.connect(), self.model)
+            if until is None or until(result):
+                if until:
+                    recorder.origin["picked_from"] = attempt
+                return self.save(name, recorder, note)
+        raise CallcheckError(f"{name}: none of {tries} runs showed the case. Reword the prompt.")
+
+    def script(self, name: str, run: Conversation, *replies: Reply, note: str) -> None:
+        """Record `run` against replies that we wrote."""
+        if not self.path(name).exists():
+            script = Script(*replies)
+            run(script.client(), "scripted")
+            self.save(name, script, note)
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.json"
+
+    def save(self, name: str, transport: Transport, note: str) -> None:
+        transport.origin["note"] = note
+        transport.recording().save(self.path(name))
+        print(f"{transport.origin['kind']} {name}: {len(transport.traffic)} exchanges", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    plans = {path.parent.name: path for path in sorted(ROOT.glob("recordings/*/capture.py"))}
+    parser.add_argument("lesson", choices=plans)
+    parser.add_argument("--base-url")
+    parser.add_argument("--model")
+    parser.add_argument("--server", default="", help="how the origin names the server")
+    parser.add_argument("--into", type=Path, help="another folder to write to")
+    args = parser.parse_args()
+    plan = plans[args.lesson]
+    studio = Studio(args.into or plan.parent, args.base_url, args.model, args.server)
+    try:
+        runpy.run_path(str(plan))["capture"](studio)
+    except (CallcheckError, openai.APIError) as error:
+        sys.exit(f"Capture stopped: {error}")
+
+
+if __name__ == "__main__":
+    main()
