@@ -1,4 +1,17 @@
-import os
+"""The project's tests are offline, whatever the terminal that started them was set up for."""
 
-# The project's tests are offline, whatever the terminal that started them was set up for.
+import os
+import sys
+
 os.environ.pop("CALLCHECK_LIVE", None)
+os.environ["OPENAI_API_KEY"] = "not-a-real-key"
+os.environ["no_proxy"] = "127.0.0.1,localhost"
+
+
+def refuse_other_hosts(event, args):
+    """A test that looks up any host but this one fails."""
+    if event == "socket.getaddrinfo" and args[0] not in (None, "127.0.0.1", "localhost", "::1"):
+        raise AssertionError(f"a test tried to reach {args[0]}")
+
+
+sys.addaudithook(refuse_other_hosts)

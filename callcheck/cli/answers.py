@@ -51,7 +51,7 @@ def numbered(text: str) -> list[str]:
     for number, line in enumerate(text.split("\n"), 1):
         match = NUMBER.match(line)
         first = first or match
-        if match and first and is_sibling(match, first):
+        if match and first and starts_an_answer(match, first, answers):
             if int(match["number"]) != len(answers) + 1:
                 values = {"line": number, "found": match["number"], "wanted": len(answers) + 1}
                 raise CallcheckError(say("cli.answers_order", **values))
@@ -63,6 +63,11 @@ def numbered(text: str) -> list[str]:
     return [(head + "\n" + dedent("\n".join(rest))).strip() for head, *rest in answers]
 
 
-def is_sibling(match: re.Match[str], first: re.Match[str]) -> bool:
-    indented = len(match["indent"].expandtabs()) > len(first["indent"].expandtabs()) + 1
-    return not indented and (match["mark"] in ")）") == (first["mark"] in ")）")
+def starts_an_answer(match: re.Match[str], first: re.Match[str], answers: list[list[str]]) -> bool:
+    if len(match["indent"].expandtabs()) > len(first["indent"].expandtabs()) + 1:
+        return False
+    if (match["mark"] in ")）") == (first["mark"] in ")）"):
+        return True
+    # Marked another way: a slip of the hand, unless an inner list has started or starts here.
+    inner_list = any(map(NUMBER.match, answers[-1][1:]))
+    return int(match["number"]) == len(answers) + 1 and not inner_list

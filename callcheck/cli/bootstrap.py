@@ -118,7 +118,7 @@ def step(failure: str, command: list[str]) -> None:
         for raw in process.stdout or ():
             lines.append(line := raw.decode("utf-8", "replace").strip())
             if (
-                line.startswith(("Collecting", "Ignoring", "Requirement already"))
+                line.startswith(("Collecting", "Processing", "Ignoring", "Requirement already"))
                 and "-r" in command
             ):
                 done += 1

@@ -59,7 +59,7 @@ class Attempt:
         try:
             with redirect_stdout(self.printed), redirect_stderr(self.printed):
                 self.result = function(*args, **kwargs)
-        except (KeyboardInterrupt, MemoryError):
+        except MemoryError:
             raise
         except BaseException as error:
             self.error = error

@@ -27,7 +27,7 @@ def read_outcome(lesson: Lesson, source: Path, folder: Path, stopped_for: str | 
     if "unloadable" in state:
         return unchecked(lesson, Failure(**state["unloadable"]))
     tests, stop = state.get("tests", {}), None
-    if "finished" not in state:
+    if "finished" not in state or not (results.keys() == tests.keys() or any(results.values())):
         why = state.get("stopped") or last_words(lesson, source, folder, stopped_for)
         stop = replace(Failure(**state.get("started", {})), **why)
     return judge(lesson, tests, results, stop)

@@ -61,6 +61,8 @@ class Reporter:
         tests = {name_of(item): clause_of(item) for item in session.items}
         if odd := set(tests.values()) ^ set(self.lesson.contract.clauses):
             self.end(broken=say("grading.unmatched", clauses=", ".join(sorted(odd))))
+        if empty := set(self.lesson.tests) - {item.path for item in session.items}:
+            self.end(broken=say("grading.empty_tests", file=short_path(empty.pop())))
         self.write(tests=tests)
 
     @pytest.hookimpl(wrapper=True)
