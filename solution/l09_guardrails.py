@@ -9,7 +9,7 @@ from typing import Any
 
 from openai import APIError, OpenAI
 
-from .l02_contracts import strict_loads, unwrap
+from .l02_contracts import strict_loads
 from .l03_tool_gate import Tool
 from .l04_chat_tools import Message, ReplyError, send, take_turn
 
@@ -46,7 +46,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Reply:
-    """Given. `content` is text or None, and each of `calls` has a `function` dict."""
+    """Given. One reply whose form `ask` has checked. It may still be of no use."""
 
     message: Message
     finish_reason: str = "stop"
@@ -57,6 +57,12 @@ class Reply:
     def calls(self) -> list[dict[str, Any]]:
         return self.message.get("tool_calls") or []
 
+    @property
+    def text(self) -> str:
+        """The model's words, without a leading think block or surrounding white space."""
+        text: str = sendable(self.message.get("content") or "").strip()
+        return text.partition("</think>")[2].strip() if text.startswith("<think>") else text
+
 
 def why_unusable(reply: Reply) -> str | None:
     """Return the stop reason for a reply that can't be used, or None for one that can."""
@@ -64,7 +70,7 @@ def why_unusable(reply: Reply) -> str | None:
         return "cut_off"
     if reply.finish_reason == "content_filter" or reply.message.get("refusal"):
         return "model_refused"
-    if not reply.calls and not unwrap(reply.message.get("content") or ""):
+    if not reply.calls and not reply.text:
         return "empty_reply"
     return None
 
@@ -122,8 +128,8 @@ def run_guarded(
 
         turn, *results = sendable(take_turn(reply.message, tools))
         run.messages += [turn, *results]
-        if not results:
-            run.answer = turn["content"]
+        if not reply.calls:
+            run.answer = reply.text
             return stop("answered")
         if large := [result for result in results if len(result["content"]) > limits.result_size]:
             for result in large:

@@ -99,7 +99,24 @@ failures = st.fixed_dictionaries(
         "response": junk | st.just("<html>Bad gateway</html>") | shape({"error": junk}),
     }
 )
-replies = mostly(bodies.map(lambda body: {"response": body}), failures)
+malformed = mostly(bodies.map(lambda body: {"response": body}), failures)
+# These have a sound envelope, so that a run gets as far as the gate and takes several steps.
+sound_calls = st.builds(
+    tool_call, st.just("work"), st.sampled_from(FITTING) | st.sampled_from(UNFIT[:-2]), ids
+)
+odd_calls = st.fixed_dictionaries({"function": functions, "id": ids | junk, "extra_content": junk})
+calling_replies = st.builds(
+    chat_reply,
+    texts,
+    calls=st.lists(sound_calls | odd_calls, min_size=1, max_size=3),
+    finish=finishes,
+    reasoning_content=junk,
+)
+scripts = st.builds(
+    lambda first, last: [*first, last],
+    st.lists(calling_replies, max_size=2),
+    malformed | calling_replies | st.builds(chat_reply, texts),
+)
 
 
 def calling(*calls, **fields):
@@ -110,10 +127,10 @@ def calling(*calls, **fields):
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=200,
+    max_examples=150,
     suppress_health_check=list(HealthCheck),
 )
-@given(st.lists(replies, min_size=1, max_size=3))
+@given(scripts)
 @example([chat_reply("Half an emoji: \ud83d")])
 @example([chat_reply("")])
 @example([chat_reply(refusal="No.")])
