@@ -56,7 +56,7 @@ def check_log(events: list[Event]) -> list[str]:
     """List what keeps this log from being whole, whatever the task was."""
     if problems := check_form(events):
         return problems
-    used, waiting, finished = set(), set(), False
+    used, waiting, finished = set(), {}, False
     for event in events:
         if finished:
             return [*problems, "the log goes on after the final"]
@@ -64,14 +64,14 @@ def check_log(events: list[Event]) -> list[str]:
             if event["id"] in used:
                 problems.append(f"the id {event['id']!r} is used twice")
             used.add(event["id"])
-            waiting.add(event["id"])
+            waiting[event["id"]] = event
         elif event["kind"] == "result":
             if event["call_id"] not in waiting:
                 problems.append(f"no call is waiting for the result {event['call_id']!r}")
-            waiting.discard(event["call_id"])
+            waiting.pop(event["call_id"], None)
         else:
             finished = True
-    problems += [f"the call {call_id!r} has no result" for call_id in sorted(waiting)]
+    problems += [f"the call {call_id!r} has no result" for call_id in waiting]
     return problems if finished else [*problems, "the log stops without a final"]
 
 

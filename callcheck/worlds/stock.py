@@ -81,16 +81,24 @@ class Executor:
     down: list[str] = field(default_factory=list)  # a warehouse fails once for each time it is here
     events: list[Event] = field(default_factory=list)
 
-    def call(self, call_id: str, name: str, arguments: Any) -> Event:
-        """Log the call, run it, log the result and return it."""
-        self.events.append({"kind": "call", "id": call_id, "name": name, "arguments": arguments})
-        self.events.append({"kind": "result", "call_id": call_id, **self.run(name, arguments)})
-        return self.events[-1]
+    def call(self, *calls: tuple[str, str, Any]) -> list[Event]:
+        """Run one reply's calls, each an id, a name and arguments, and return their results.
+
+        All are logged before any result, since whoever made them had seen none of those results.
+        """
+        results = []
+        for call_id, name, arguments in calls:
+            self.events.append(
+                {"kind": "call", "id": call_id, "name": name, "arguments": arguments}
+            )
+            results.append({"kind": "result", "call_id": call_id, **self.run(name, arguments)})
+        self.events += results
+        return results
 
     def look_up(self, warehouse: str) -> Event:
         """A well-formed call with an id of its own."""
         call_id = f"c{len(self.events) // 2 + 1}"
-        return self.call(call_id, "get_stock", {"sku": self.case.sku, "warehouse": warehouse})
+        return self.call((call_id, "get_stock", {"sku": self.case.sku, "warehouse": warehouse}))[0]
 
     def run(self, name: str, arguments: Any) -> dict[str, Any]:
         sku, stock = self.case.sku, self.case.stock
@@ -133,26 +141,29 @@ def run_model(client: OpenAI, model: str, case: Case) -> list[Event]:
     executor, messages = Executor(case), case.prompt
 
     def ask(**options: Any) -> dict[str, Any] | None:
+        options |= {"tools": [GET_STOCK], "max_tokens": 100, "temperature": 0.7}
         request: dict[str, Any] = {"model": model, "messages": messages, **options}
-        choice = client.chat.completions.create(max_tokens=100, temperature=0.7, **request).choices[
-            0
-        ]
+        choice = client.chat.completions.create(**request).choices[0]
         return None if choice.finish_reason == "length" else dict(choice.message.to_dict())
 
     for _ in range(MAX_STEPS):
-        if (message := ask(tools=[GET_STOCK])) is None:
+        if (message := ask()) is None:
             break
         messages.append(message)
         if not message.get("tool_calls"):
             messages.append({"role": "user", "content": FORM_REQUEST})
-            form = parsed((ask(response_format=form_for(case)) or {}).get("content"))
+            filled_in = ask(response_format=form_for(case), tool_choice="none") or {}
+            form = parsed(filled_in.get("content"))
             if isinstance(form, dict) and form.keys() == {"selected_warehouse", "reserved"}:
                 executor.finish(**form, content=message.get("content") or "")
             break
-        for call in message["tool_calls"]:
-            name, arguments = call["function"]["name"], parsed(call["function"]["arguments"])
-            told = json.dumps(shown(executor.call(call["id"], name, arguments)))
-            messages.append({"role": "tool", "tool_call_id": call["id"], "content": told})
+        calls = [
+            (call["id"], call["function"]["name"], parsed(call["function"]["arguments"]))
+            for call in message["tool_calls"]
+        ]
+        for result in executor.call(*calls):
+            told = json.dumps(shown(result))
+            messages.append({"role": "tool", "tool_call_id": result["call_id"], "content": told})
     return executor.events
 
 
