@@ -16,7 +16,7 @@ LEGAL_NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 
 
 class ReplyError(Exception):
-    """A reply can't be used. `reason` is "provider_error", "cut_off" or "still_calling"."""
+    """Given. A reply can't be used. `reason` is "provider_error", "cut_off" or "still_calling"."""
 
     def __init__(self, reason: str, detail: str = "") -> None:
         super().__init__(f"{reason}: {detail}" if detail else reason)
@@ -63,11 +63,12 @@ def fit_to_send(message: Message) -> Message:
     turn["tool_calls"] = []
     for position, call in enumerate(calls):
         call_id = call.get("id")
-        if not call_id or call_id in given[:position]:
+        if not call_id or not isinstance(call_id, str) or call_id in given[:position]:
             call_id = next(spare_ids)
         name, arguments = call["function"].get("name"), call["function"].get("arguments")
+        legal = isinstance(name, str) and LEGAL_NAME.fullmatch(name)
         function = {
-            "name": name if LEGAL_NAME.fullmatch(name or "") else "illegal_name",
+            "name": name if legal else "illegal_name",
             "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments),
         }
         turn["tool_calls"].append({**call, "id": call_id, "type": "function", "function": function})

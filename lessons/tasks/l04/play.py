@@ -1,0 +1,87 @@
+"""The wire, request by request, and what a strict server makes of a damaged history."""
+
+from types import ModuleType
+
+import ipywidgets
+from openai import BadRequestError, OpenAI
+
+from callcheck.notebook import Html, Play, Session, card, note, state_diff, text_block, wire
+from callcheck.replay import chat_reply, http_error, scripted, tool_call, traffic
+from callcheck.replay.recording import Json
+from callcheck.worlds.tasks import listing, sample_tasks
+from solution.l03_tool_gate import mark_done_tool
+
+RULES = "You manage a task list. Call mark_done for each task that the user has finished. Tasks:\n"
+ONE, BOTH = "I've sent the invoice.", "I've sent the invoice and watered the plants."
+
+
+def mark(task_id: str, call_id: str = "call_a") -> Json:
+    return tool_call("mark_done", {"task_id": task_id}, call_id)
+
+
+def scripts() -> dict[str, list[Json]]:
+    done, sorry = chat_reply("That's ticked off."), chat_reply("Sorry, that didn't work.")
+    as_object = {**mark("t2"), "function": {"name": "mark_done", "arguments": {"task_id": "t2"}}}
+    wrapper = tool_call("multi_tool_use.parallel", {"tool_uses": [{"recipient_name": "mark_done"}]})
+    return {
+        "no_ids": [chat_reply(calls=[mark("t2", ""), mark("t3", "")]), done],
+        "as_object": [chat_reply(calls=[as_object], finish="stop"), done],
+        "refused": [chat_reply(calls=[mark("invoice")]), sorry],
+        "wrapper": [chat_reply(calls=[wrapper]), sorry],
+        "as_text": [chat_reply('Done! mark_done(task_id="t2")')],
+        "cut_off": [chat_reply(calls=[tool_call("mark_done", "")], finish="length")],
+        "gateway": [http_error(200, "No server is available.")],
+        "insists": [chat_reply(calls=[mark("t2")]), chat_reply(calls=[mark("t3", "call_b")])],
+    }
+
+
+def tampered(client: OpenAI, damage: str) -> list[Json]:
+    first, second = traffic(client)
+    system, user, turn, *results = second["request"]["messages"]
+    turns = {"no_turn": [], "untidied": [first["response"]["choices"][0]["message"]]}
+    kept = results[:-1] if damage == "no_result" else results
+    return [system, user, *turns.get(damage, [turn]), *kept]
+
+
+def play(lesson: Session) -> Play:
+    words = lesson.words
+
+    def draw(code: ModuleType, replies: str, number: int, damage: str) -> Html:
+        script = scripts().get(replies)
+        client = scripted(*script) if script else lesson.replay(replies)
+        tasks = sample_tasks()
+        tools = [mark_done_tool(tasks)]
+        messages = [
+            {"role": "system", "content": RULES + listing(tasks)},
+            {"role": "user", "content": BOTH if replies in ("two_calls", "no_ids") else ONE},
+        ]
+        try:
+            answer = code.round_trip(client, "recorded", messages, tools)
+            ending = card(words["returned"], text_block(answer), tone="good")
+        except code.ReplyError as error:
+            ending = card(words["raised"], text_block(str(error)), tone="bad")
+        ending += state_diff(sample_tasks(), tasks)
+
+        if len(traffic(client)) == 1:
+            return ending + (note(words["only_one"]) if number == 2 else "") + wire(client)
+        if damage == "intact":
+            return ending + wire(client, number - 1)
+        history = tampered(client, damage)
+        client = scripted(script[-1]) if script else lesson.replay(replies)
+        try:
+            code.send(client, "recorded", history, tools, tool_choice="none")
+        except BadRequestError:
+            return card(words["rejected"], tone="bad") + wire(client)
+        return card(words["accepted"], tone="good") + wire(client)
+
+    def menu(label: str, *keys: str) -> ipywidgets.Dropdown:
+        options = [(words[key], key) for key in keys]
+        return ipywidgets.Dropdown(options=options, description=words[label])
+
+    return Play(
+        lesson,
+        draw,
+        replies=menu("replies", "one_call", "two_calls", *scripts()),
+        number=ipywidgets.ToggleButtons(options=[1, 2], value=2, description=words["number"]),
+        damage=menu("damage", "intact", "no_turn", "no_result", "untidied"),
+    )
