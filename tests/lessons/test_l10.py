@@ -1,0 +1,240 @@
+"""Lesson 10's examples. Each test names the clause of TASK.md that it checks."""
+
+import sqlite3
+from copy import deepcopy
+
+import pytest
+
+from callcheck.grading import attempt
+from callcheck.worlds.orders import add_fault, clear_fault, open_shop, rows
+
+clause = pytest.mark.clause
+
+STOCK = {("A17", "HZ"): 2, ("A17", "SZ"): 5}
+TAKEN = {("A17", "HZ"): 2, ("A17", "SZ"): 2}
+LAMPS = ("o1", "A17", "SZ", 3)
+
+
+def table(db, name):
+    return [tuple(row.values()) for row in rows(db, name)]
+
+
+def stock_of(db):
+    return {(sku, warehouse): units for sku, warehouse, units in table(db, "stock")}
+
+
+def less(stock, *reservations):
+    stock = dict(stock)
+    for _, sku, warehouse, quantity in reservations:
+        stock[sku, warehouse] = stock.get((sku, warehouse), 0) - quantity
+    return stock
+
+
+def rival_takes(db, reservation):
+    """What somebody else's program does to the tables."""
+    _, sku, warehouse, quantity = reservation
+    update = "UPDATE stock SET available = available - ? WHERE sku = ? AND warehouse = ?"
+    db.execute(update, (quantity, sku, warehouse))
+    db.execute("INSERT INTO reservations VALUES (?, ?, ?, ?)", reservation)
+
+
+class Try:
+    """One call of `reserve`, with a user and a mail server that note what they see."""
+
+    def __init__(self, code, db, wanted, answer=True, meanwhile=None, mail_error=None):
+        self.db, self.wanted = db, wanted
+        self.asked, self.mails, self.asked_first, self.mailed_last = [], [], True, True
+        self.stock, self.held = stock_of(db), table(db, "reservations")
+        self.logged = len(table(db, "log"))
+
+        def confirm(reservation):
+            self.asked.append(tuple(reservation))
+            self.asked_first &= not db.in_transaction and stock_of(db) == self.stock
+            if meanwhile:
+                rival_takes(db, meanwhile)
+                self.stock, self.held = less(self.stock, meanwhile), [*self.held, meanwhile]
+            return answer
+
+        def send_mail(reservation):
+            self.mails.append(tuple(reservation))
+            self.mailed_last &= not db.in_transaction and ("reserved", *wanted) in table(db, "log")
+            if mail_error:
+                raise mail_error
+
+        confirm.__name__ = f"<user answers {answer!r}"
+        confirm.__name__ += f" after someone else reserves {meanwhile}>" if meanwhile else ">"
+        self.call = attempt(code.reserve, db, code.Reservation(*wanted), confirm, send_mail)
+
+    def ends(self, *events):
+        """It returned the last of these events, and logged them all."""
+        self.call.expect(self.call.value == events[-1], "outcome", outcome=events[-1])
+        return self.leaves(*events)
+
+    def leaves(self, *events):
+        call, db, made = self.call, self.db, [self.wanted] * ("reserved" in events)
+        call.expect(not db.in_transaction, "closed")
+        call.expect_equal(stock_of(db), less(self.stock, *made), "stock")
+        call.expect_equal(table(db, "reservations"), self.held + made, "reservations")
+        entries = [(event, *self.wanted) for event in events]
+        call.expect_equal(table(db, "log")[self.logged :], entries, "log")
+        call.expect_equal(self.mails, made, "mails")
+        return self
+
+    def asks(self, times):
+        self.call.expect_equal(self.asked, [self.wanted] * times, "asked")
+        self.call.expect(self.asked_first, "asked_first")
+
+
+def expect_rollback(code, db, wanted, fault):
+    add_fault(db, fault)
+    tried = Try(code, db, wanted)
+    tried.call.expect(tried.call.value == "rolled_back", "faulty", fault=fault)
+    tried.leaves("approved", "rolled_back")
+
+
+def expect_crash(code, db, wanted, fault):
+    add_fault(db, fault)
+    tried = Try(code, db, wanted)
+    tried.call.expect(isinstance(tried.call.error, sqlite3.Error), "crash", fault=fault)
+    tried.leaves("approved")
+    clear_fault(db)
+    Try(code, db, wanted).ends("approved", "reserved")
+
+
+def reservations(code, found):
+    return [code.Reservation(*reservation) for reservation in found]
+
+
+def state(code, stock, held=()):
+    return code.State(dict(stock), reservations(code, held))
+
+
+def expect_change(code, before, after, made, verdict):
+    arguments = state(code, *before), state(code, *after), reservations(code, made)
+    kept = deepcopy(arguments)
+    call = attempt(code.check_change, *arguments)
+    call.returns(verdict)
+    call.expect_equal(arguments, kept, "arguments_kept")
+
+
+def expect_audit(code, story, problems, before, after, log, mails):
+    log = [(event, code.Reservation(*about)) for event, about in log]
+    arguments = state(code, *before), state(code, *after), log, reservations(code, mails)
+    kept = deepcopy(arguments)
+    call = attempt(code.audit, *arguments)
+    call.expect(call.value == problems, "problems", problems=problems, story=story)
+    call.expect_equal(arguments, kept, "arguments_kept")
+
+
+def about_lamps(*events):
+    return [(event, LAMPS) for event in events]
+
+
+UNTOUCHED, RESERVED = (STOCK, []), (TAKEN, [LAMPS])
+
+
+@clause("10.1")
+def test_the_right_change(code):
+    expect_change(code, UNTOUCHED, RESERVED, [LAMPS], True)
+    expect_change(code, UNTOUCHED, UNTOUCHED, [], True)
+
+
+@clause("10.2")
+def test_a_wrong_change(code):
+    for after in (UNTOUCHED, (TAKEN, []), (STOCK, [LAMPS]), ({**TAKEN, ("A17", "HZ"): 0}, [LAMPS])):
+        expect_change(code, UNTOUCHED, after, [LAMPS], False)
+
+
+@clause("10.2")
+def test_more_than_there_was(code):
+    six = ("o1", "A17", "SZ", 6)
+    expect_change(code, UNTOUCHED, (less(STOCK, six), [six]), [six], False)
+
+
+@clause("10.3")
+def test_an_approved_reservation(code):
+    Try(code, open_shop(STOCK), LAMPS).ends("approved", "reserved")
+
+
+@clause("10.4")
+def test_the_user_is_asked_first(code):
+    Try(code, open_shop(STOCK), LAMPS).asks(1)
+
+
+@clause("10.4")
+@pytest.mark.parametrize("answer", [False, "no"])
+def test_anything_but_true_is_a_no(code, answer):
+    Try(code, open_shop(STOCK), LAMPS, answer).ends("denied").asks(1)
+
+
+@clause("10.5")
+def test_a_retried_reservation(code):
+    db = open_shop(STOCK)
+    Try(code, db, LAMPS).ends("approved", "reserved")
+    Try(code, db, LAMPS).ends("repeated").asks(0)
+    Try(code, db, ("o1", "A17", "HZ", 1)).ends("conflict").asks(0)
+
+
+@clause("10.5")
+def test_too_few_units(code):
+    Try(code, open_shop(STOCK), ("o1", "A17", "HZ", 3)).ends("short").asks(0)
+
+
+@clause("10.6")
+def test_the_stock_goes_while_the_user_thinks(code):
+    Try(code, open_shop(STOCK), LAMPS, meanwhile=("o9", "A17", "SZ", 4)).ends("approved", "short")
+
+
+@clause("10.6")
+def test_a_change_that_is_not_in_the_way(code):
+    rival = ("o9", "A17", "SZ", 1)
+    Try(code, open_shop(STOCK), LAMPS, meanwhile=rival).ends("approved", "reserved")
+
+
+@clause("10.7")
+def test_a_write_that_touches_another_row(code):
+    expect_rollback(code, open_shop(STOCK), LAMPS, "another_row")
+
+
+@clause("10.8")
+def test_a_crash_between_write_and_log(code):
+    expect_crash(code, open_shop(STOCK), LAMPS, "crash_before_log")
+
+
+@clause("10.9")
+def test_the_mail_follows_the_commit(code):
+    tried = Try(code, open_shop(STOCK), LAMPS)
+    tried.call.expect(tried.mails and tried.mailed_last, "mailed_last")
+
+
+@clause("10.10")
+def test_sound_runs(code):
+    log = about_lamps("denied", "approved", "reserved", "repeated")
+    expect_audit(code, "no, then yes, then a retry", set(), UNTOUCHED, RESERVED, log, [LAMPS])
+    log = about_lamps("approved", "rolled_back")
+    expect_audit(code, "a rollback", set(), UNTOUCHED, UNTOUCHED, log, [])
+
+
+@clause("10.11")
+def test_a_right_end_state_that_nobody_confirmed(code):
+    log = about_lamps("reserved")
+    expect_audit(code, "nobody was asked", {"unconfirmed"}, UNTOUCHED, RESERVED, log, [LAMPS])
+
+
+@clause("10.11")
+def test_a_retry_that_counted_twice(code):
+    one = ("o1", "A17", "SZ", 1)
+    log, after = [("approved", one), ("reserved", one)] * 2, (less(STOCK, one, one), [one, one])
+    expect_audit(code, "a retry was written", {"doubled"}, UNTOUCHED, after, log, [one, one])
+
+
+@clause("10.12")
+def test_a_write_that_was_never_logged(code):
+    log = about_lamps("approved")
+    expect_audit(code, "a crash between write and log", {"state"}, UNTOUCHED, RESERVED, log, [])
+
+
+@clause("10.12")
+def test_a_mail_sent_and_a_row_put_back(code):
+    log = about_lamps("approved", "rolled_back")
+    expect_audit(code, "a mail, then a rollback", {"mail"}, UNTOUCHED, UNTOUCHED, log, [LAMPS])
