@@ -1,0 +1,100 @@
+"""Lesson 6: put a streamed reply back together, and act on it only if it is whole.
+
+The contract is lessons/tasks/l06/TASK.md. Write one function, save, and check:
+press Check in the notebook, or run `python verify.py l06`.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from openai import APIError
+
+from .l04_chat_tools import Message, ReplyError
+
+Json = dict[str, Any]
+OnText = Callable[[str], object]
+
+TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
+CUT_OFF = {"length", "content_filter"}
+
+
+class StreamError(ReplyError):
+    """Given. `reason` is "ended_early", "cut_off" or "provider_error".
+
+    `partial` is the message as far as it got, if there is one. Log it, and never run it.
+    """
+
+    def __init__(self, reason: str, detail: str = "", partial: Message | None = None) -> None:
+        super().__init__(reason, detail)
+        self.partial = partial
+
+
+def as_dicts(stream: Iterable[Any]) -> Iterator[Json]:
+    """Given. Yield each chunk or event as a plain dict. An error in the stream is raised."""
+    try:
+        for part in stream:
+            plain = part if isinstance(part, dict) else part.to_dict(warnings=False)
+            if plain.get("error") or plain.get("type") == "error":
+                raise StreamError("provider_error", str(plain.get("error") or plain))
+            yield plain
+    except (APIError, json.JSONDecodeError) as error:
+        raise StreamError("provider_error", str(error)) from error
+
+
+@dataclass
+class Part:
+    """Given. A fragment, or a call so far. What is missing is None for `index`, and else empty."""
+
+    index: int | None = None
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+    extra: Json = field(default_factory=dict)  # a provider's own fields
+
+
+def read_fragment(fragment: Json) -> Part:
+    """Given. Flatten one entry of a delta's `tool_calls`, where any field may be absent or null."""
+    function = fragment.get("function") or {}
+    arguments = "" if function.get("arguments") is None else function["arguments"]
+    known = ("index", "id", "type", "function")
+    return Part(
+        fragment.get("index"),
+        fragment.get("id") or "",
+        function.get("name") or "",
+        arguments if isinstance(arguments, str) else json.dumps(arguments),
+        {key: value for key, value in fragment.items() if key not in known and value is not None},
+    )
+
+
+def as_call(call: Part) -> Json:
+    """Given. A call in the form that lesson 4 reads."""
+    function = {"name": call.name, "arguments": call.arguments}
+    return {**call.extra, "id": call.id, "type": "function", "function": function}
+
+
+def starts_another(call: Part, part: Part) -> bool:
+    """Given. With no ids to go by: is `call` complete, and `part` plainly the start of the next?"""
+    if call.id or part.id or not part.name:
+        return False
+    try:
+        json.loads(call.arguments)
+    except (ValueError, RecursionError):
+        return False
+    return part.name != call.name or bool(part.arguments.strip())
+
+
+def join_calls(fragments: list[Json]) -> list[Json]:
+    """Return the calls that these fragments make, in the order in which they were opened."""
+    raise NotImplementedError  # clauses 6.1 to 6.5
+
+
+def collect_stream(chunks: Iterable[Any], on_text: OnText | None = None) -> Message:
+    """Return the message in a Chat stream, or raise `StreamError` if it isn't whole."""
+    raise NotImplementedError  # clauses 6.6 to 6.10
+
+
+def collect_events(events: Iterable[Any], on_text: OnText | None = None) -> list[Json]:
+    """Return the output items in a Responses stream, or raise `StreamError` if it isn't whole."""
+    raise NotImplementedError  # clauses 6.11 and 6.12
