@@ -1,0 +1,85 @@
+"""Lesson 3: the gate between what a model asks for and what runs.
+
+The contract is lessons/tasks/l03/TASK.md. Write one function, save, and check:
+press Check in the notebook, or run `python verify.py l03`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .l01_mutate_and_check import Task, mark_done, same
+from .l02_contracts import strict_loads
+
+Schema = dict[str, Any]
+
+KEYWORDS = {
+    "type",
+    "enum",
+    "minimum",
+    "maximum",
+    "items",
+    "properties",
+    "required",
+    "additionalProperties",
+    "description",
+}
+TYPES: dict[str, tuple[type, ...]] = {
+    "string": (str,),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "null": (type(None),),
+    "array": (list,),
+    "object": (dict,),
+}
+
+
+@dataclass(frozen=True)
+class Tool:
+    """Given. The model sees the first three fields. Only your program sees the function."""
+
+    name: str
+    description: str
+    parameters: Schema
+    function: Callable[..., Any]
+
+
+class Refused(ValueError):
+    """The model's call may not run. The message is written for the model to act on."""
+
+
+class SchemaError(Exception):
+    """A schema asks for something that the gate can't enforce: your bug, not the model's."""
+
+
+def has_type(value: Any, wanted: str | list[str]) -> bool:
+    """Given. Say whether `value` has this JSON Schema type, or one of a list of them."""
+    names = [wanted] if isinstance(wanted, str) else wanted
+    return any(type(value) in TYPES[name] for name in names)
+
+
+def mark_done_tool(tasks: list[Task]) -> Tool:
+    """Build the `mark_done` tool for this list. Running it updates the list in place."""
+    raise NotImplementedError  # clauses 3.1 and 3.2
+
+
+def check_schema(schema: Schema) -> None:
+    """Raise `SchemaError` if the schema, at any depth, uses what the gate doesn't support."""
+    raise NotImplementedError  # clauses 3.3 and 3.4
+
+
+def validate(value: Any, schema: Schema, where: str = "arguments") -> None:
+    """Raise `Refused` unless `value` fits `schema`. `where` names the value in messages."""
+    raise NotImplementedError  # clauses 3.5 to 3.8
+
+
+def gate(tools: Sequence[Tool], name: Any, arguments: Any) -> tuple[Tool, dict[str, Any]]:
+    """Return the tool and its checked arguments, or raise `Refused`. Nothing runs here."""
+    raise NotImplementedError  # clauses 3.9 to 3.12
+
+
+def run_call(tools: Sequence[Tool], name: Any, arguments: Any) -> Any:
+    """Given. Run one call, if the gate allows it, and return what the tool returned."""
+    tool, checked = gate(tools, name, arguments)
+    return tool.function(**checked)
