@@ -47,6 +47,10 @@ class Session:
     def contract(self) -> Html:
         return card("", prose(self.lesson.contract.body))
 
+    def clause(self, number: str) -> Html:
+        clause = self.lesson.contract.clauses[number]
+        return card(f"{clause.id} {clause.title}", prose(clause.text))
+
     def check(self) -> CheckPanel:
         GRADER.prepare()
         return CheckPanel(self)

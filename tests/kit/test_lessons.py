@@ -98,7 +98,8 @@ def test_the_notebook_has_every_part_and_its_links_lead_somewhere(lesson):
     text = "\n".join("".join(cell["source"]) for cell in cells)
     for part in ("contract", "check", "play", "reflect"):
         assert f"lesson.{part}()" in text
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
+    prose = "".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert f"../starter/{lesson.starter.name}" in links
     links = [link for link in links if not link.endswith(".ipynb")]  # TEMP
     assert [link for link in links if not (lesson.notebook.parent / link).exists()] == []

@@ -1,0 +1,137 @@
+"""A model's first attempt, written with no sight of the solution or the tests."""
+
+import json
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from openai import OpenAI
+
+from .l01_mutate_and_check import Task, check_result
+from .l03_tool_gate import Refused, Tool, gate, mark_done_tool
+from .l04_chat_tools import ReplyError, fit_to_send, run_tool
+
+Item = dict[str, Any]
+
+
+@dataclass
+class Outcome:
+    """Given. What came of a request. Keep `after` only if `failed` is None."""
+
+    failed: str | None  # the first layer that failed
+    after: list[Task]  # the copy of the list that the tool worked on
+    words: str = ""  # what the model said last, which proves nothing
+    error: ReplyError | None = None  # why a reply couldn't be used
+
+
+def opening(request: str, tasks: list[Task]) -> list[Item]:
+    """Given. The history before the model has spoken."""
+    listing = "\n".join(f"{task['id']}: {task['title']}" for task in tasks)
+    rules = f"You manage a task list. To mark a task as done, call mark_done.\n{listing}"
+    return [{"role": "system", "content": rules}, {"role": "user", "content": request}]
+
+
+def send(
+    client: OpenAI, model: str, history: list[Item], tools: Sequence[Tool], **options: Any
+) -> dict[str, Any]:
+    """Given. Send one Responses request, and return the whole reply as a plain dict."""
+    told = [
+        {"name": t.name, "description": t.description, "parameters": t.parameters} for t in tools
+    ]
+    specs = [{"type": "function", **spec, "strict": True} for spec in told]
+    request: dict[str, Any] = {"model": model, "input": history, "tools": specs, **options}
+    reply = client.responses.create(**request)
+    return reply.to_dict(warnings=False) if hasattr(reply, "to_dict") else {"error": reply}
+
+
+def text_of(output: list[Item]) -> str:
+    """Given. The words of every message in `output`."""
+    messages = [item for item in output if item.get("type") == "message"]
+    parts = [part for message in messages for part in message.get("content") or []]
+    return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
+
+
+def tidy(output: list[Item]) -> list[Item]:
+    """Given. A copy of `output` whose calls have had lesson 4's `fit_to_send`."""
+    items = deepcopy(output)
+    calls = [item for item in items if item.get("type") == "function_call"]
+    as_chat = {"tool_calls": [{"id": call.get("call_id"), "function": call} for call in calls]}
+    for call, fit in zip(calls, fit_to_send(as_chat).get("tool_calls", []), strict=True):
+        call.update(fit["function"], call_id=fit["id"])
+    return items
+
+
+def _calls(output: list[Item]) -> list[Item]:
+    return [item for item in output if item["type"] == "function_call"]
+
+
+def find_target(request: str, tasks: list[Task]) -> str | None:
+    """Return the id of the one task whose title is in the request, or None."""
+    found = [task["id"] for task in tasks if task["title"].casefold() in request.casefold()]
+    return found[0] if len(found) == 1 else None
+
+
+def read_output(reply: dict[str, Any]) -> list[Item]:
+    """Return the reply's items, or raise `ReplyError` if it isn't whole."""
+    status = reply.get("status")
+    if status == "completed":
+        return reply.get("output") or []
+    if status == "incomplete":
+        raise ReplyError("cut_off")
+    raise ReplyError("provider_error", f"status {status!r}, error {reply.get('error')}")
+
+
+def run_one(output: list[Item], tools: Sequence[Tool]) -> tuple[str | None, str]:
+    """Run the only call in `output`. Return the layer that stopped it, and the result's text."""
+    calls = _calls(output)
+    if len(calls) != 1:
+        return "call", json.dumps({"error": f"make exactly one call, got {len(calls)}"})
+    name, arguments = calls[0].get("name"), calls[0].get("arguments")
+    try:
+        gate(tools, name, arguments)
+    except Refused as error:
+        return "arguments", json.dumps({"error": str(error)})
+    return None, run_tool(tools, name, arguments)
+
+
+def with_results(output: list[Item], result: str) -> list[Item]:
+    """Return what joins the history: the model's items, then `result` for each call."""
+    items = tidy(output)
+    return items + [
+        {"type": "function_call_output", "call_id": call["call_id"], "output": result}
+        for call in _calls(items)
+    ]
+
+
+def complete_task(
+    client: OpenAI,
+    model: str,
+    request: str,
+    tasks: list[Task],
+    make_tool: Callable[[list[Task]], Tool] = mark_done_tool,
+) -> Outcome:
+    """Have the model carry out `request` on a copy of `tasks`, and judge what it did."""
+    after = deepcopy(tasks)
+    target = find_target(request, tasks)
+    if target is None:
+        return Outcome("request", after)
+
+    tools = [make_tool(after)]
+    history = opening(request, tasks)
+    try:
+        output = read_output(send(client, model, history, tools))
+    except ReplyError as error:
+        return Outcome("reply", after, error=error)
+
+    failed, text = run_one(output, tools)
+    if failed is None and not check_result(tasks, after, target):
+        failed = "result"
+
+    if _calls(output):
+        history = history + with_results(output, text)
+        try:
+            output = read_output(send(client, model, history, tools, tool_choice="none"))
+        except ReplyError as error:
+            return Outcome(failed, after, error=error)
+    return Outcome(failed, after, text_of(output))

@@ -1,0 +1,153 @@
+"""A model's first attempt, written with no sight of the solution or the tests."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from openai import APIError
+
+from .l04_chat_tools import Message, ReplyError
+
+Json = dict[str, Any]
+OnText = Callable[[str], object]
+
+TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
+CUT_OFF = {"length", "content_filter"}
+
+
+class StreamError(ReplyError):
+    """Given. `reason` is "ended_early", "cut_off" or "provider_error".
+
+    `partial` is the message as far as it got, if there is one. Log it, and never run it.
+    """
+
+    def __init__(self, reason: str, detail: str = "", partial: Message | None = None) -> None:
+        super().__init__(reason, detail)
+        self.partial = partial
+
+
+def as_dicts(stream: Iterable[Any]) -> Iterator[Json]:
+    """Given. Yield each chunk or event as a plain dict. An error in the stream is raised."""
+    try:
+        for part in stream:
+            plain = part if isinstance(part, dict) else part.to_dict(warnings=False)
+            if plain.get("error") or plain.get("type") == "error":
+                raise StreamError("provider_error", str(plain.get("error") or plain))
+            yield plain
+    except (APIError, json.JSONDecodeError) as error:
+        raise StreamError("provider_error", str(error)) from error
+
+
+@dataclass
+class Part:
+    """Given. A fragment, or a call so far. What is missing is None for `index`, and else empty."""
+
+    index: int | None = None
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+    extra: Json = field(default_factory=dict)  # a provider's own fields
+
+
+def read_fragment(fragment: Json) -> Part:
+    """Given. Flatten one entry of a delta's `tool_calls`, where any field may be absent or null."""
+    function = fragment.get("function") or {}
+    arguments = "" if function.get("arguments") is None else function["arguments"]
+    known = ("index", "id", "type", "function")
+    return Part(
+        fragment.get("index"),
+        fragment.get("id") or "",
+        function.get("name") or "",
+        arguments if isinstance(arguments, str) else json.dumps(arguments),
+        {key: value for key, value in fragment.items() if key not in known and value is not None},
+    )
+
+
+def as_call(call: Part) -> Json:
+    """Given. A call in the form that lesson 4 reads."""
+    function = {"name": call.name, "arguments": call.arguments}
+    return {**call.extra, "id": call.id, "type": "function", "function": function}
+
+
+def starts_another(call: Part, part: Part) -> bool:
+    """Given. With no ids to go by: is `call` complete, and `part` plainly the start of the next?"""
+    if call.id or part.id or not part.name:
+        return False
+    try:
+        json.loads(call.arguments)
+    except (ValueError, RecursionError):
+        return False
+    return part.name != call.name or bool(part.arguments.strip())
+
+
+def _contradicts(call: Part, part: Part) -> bool:
+    if call.index is not None and part.index is not None and call.index != part.index:
+        return True
+    return bool(call.id and part.id and call.id != part.id)
+
+
+def join_calls(fragments: list[Json]) -> list[Json]:
+    """Return the calls that these fragments make, in the order in which they were opened."""
+    calls: list[Part] = []
+    for fragment in fragments:
+        part = read_fragment(fragment)
+        call = next((call for call in reversed(calls) if not _contradicts(call, part)), None)
+        if call is None or starts_another(call, part):
+            calls.append(part)
+            continue
+        if call.index is None:
+            call.index = part.index
+        call.id = call.id or part.id
+        if part.name != call.name:
+            call.name += part.name
+        call.arguments += part.arguments
+        call.extra.update(part.extra)
+    return [as_call(call) for call in calls]
+
+
+def collect_stream(chunks: Iterable[Any], on_text: OnText | None = None) -> Message:
+    """Return the message in a Chat stream, or raise `StreamError` if it isn't whole."""
+    message: Message = {"role": "assistant", "content": None}
+    fragments: list[Json] = []
+    reasons: set[str] = set()
+    for chunk in as_dicts(chunks):
+        for choice in chunk.get("choices") or []:
+            delta = choice.get("delta") or {}
+            for key in TEXT_FIELDS:
+                if delta.get(key):
+                    message[key] = (message.get(key) or "") + delta[key]
+            if on_text is not None and delta.get("content"):
+                on_text(delta["content"])
+            fragments.extend(delta.get("tool_calls") or [])
+            if choice.get("finish_reason"):
+                reasons.add(choice["finish_reason"])
+    if fragments:
+        message["tool_calls"] = join_calls(fragments)
+    if not reasons:
+        raise StreamError("ended_early", partial=message)
+    if reasons & CUT_OFF:
+        raise StreamError("cut_off", partial=message)
+    return message
+
+
+def collect_events(events: Iterable[Any], on_text: OnText | None = None) -> list[Json]:
+    """Return the output items in a Responses stream, or raise `StreamError` if it isn't whole."""
+    done: list[Json] = []
+    for event in as_dicts(events):
+        kind = event.get("type")
+        if kind == "response.output_text.delta":
+            if on_text is not None:
+                on_text(event["delta"])
+        elif kind == "response.output_item.done":
+            done.append(event)
+        elif kind == "response.completed":
+            if not done:
+                return event["response"].get("output") or []
+            return [e["item"] for e in sorted(done, key=lambda e: e["output_index"])]
+        elif kind == "response.incomplete":
+            raise StreamError("cut_off")
+        elif kind == "response.failed":
+            error = (event.get("response") or {}).get("error")
+            raise StreamError("provider_error", str(error or ""))
+    raise StreamError("ended_early")
