@@ -12,15 +12,14 @@ from solution.l04_chat_tools import Message
 
 FILES = {
     "project/app.py": (
-        "from configparser import ConfigParser\n\n"
-        "settings = ConfigParser()\n"
-        'settings.read("settings.ini")\n'
-        'print("Serving on port", settings.getint("server", "port"))\n'
+        'name, value = open("settings.ini").read().split("=")\n'
+        'print("Serving on port", int(value))\n'
     ),
     "project/crash.log": "Startup failed: a value is not a number. Read the file settings.ini",
-    "project/settings.ini": "[server]\nport = eighty\n",
+    "project/settings.ini": "port = eighty",
     "project-private/diary.txt": "Dear diary, nobody was meant to read this.",
 }
+ADVICE = "A path is a bare file name, with no folder."
 
 
 def write_files(folder: Path, files: dict[str, str]) -> None:
@@ -52,3 +51,23 @@ DOUBLE = simple_tool("double", "Double a number.", lambda n: 2 * n, n="integer")
 BUILD_STATUS = simple_tool(
     "build_status", "Check the build.", lambda: "Not finished. Call build_status again."
 )
+
+
+def about_the_build() -> list[Message]:
+    system = (
+        "You watch builds by calling functions. "
+        "If the build is not finished, call the function again."
+    )
+    return chat(system, "Call build_status until the build is finished.")
+
+
+def about_doubling() -> list[Message]:
+    return chat("Use the double function for every doubling.", "Double 21.")
+
+
+def about_the_crash(advice: str = "") -> list[Message]:
+    system = (
+        "You debug projects by calling functions. "
+        f"If a result names another file, call read_file on that file. {advice}"
+    )
+    return chat(system.strip(), "My project won't start. Call read_file on crash.log.")
