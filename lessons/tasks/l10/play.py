@@ -87,7 +87,7 @@ def play(lesson: Session) -> Play:
         fine = any(code.check_change(before, after, made) for made in possible)
         end = badge(words["looks_fine" if fine else "looks_wrong"], "good" if fine else "bad")
         problems = [badge(word, "bad") for word in sorted(code.audit(before, after, log, mails))]
-        verdicts = [
+        verdicts: list[list[object]] = [
             [words["returned"], code_block(", ".join(outcomes))],
             [words["end_state"], end],
             [code_block("audit"), Html("").join(problems) or badge(words["sound"], "good")],
