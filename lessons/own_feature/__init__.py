@@ -1,0 +1,1 @@
+"""A small feature under a recorded regression test. Copy this folder to start your own."""

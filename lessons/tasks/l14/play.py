@@ -1,0 +1,48 @@
+"""Give the scripted model a bad day, and step through what the feature makes of it."""
+
+from types import ModuleType
+from typing import Any
+
+import ipywidgets
+
+from callcheck.notebook import Html, Play, Session, code_block, table
+from callcheck.notebook.stepping import step_through
+from callcheck.replay import traffic
+from callcheck.worlds.clerk import Clerk
+from callcheck.worlds.orders import sample_shop
+
+HABITS = ("careful", "boasts", "repeats", "insists", "strays", "never_stops")
+
+
+def play(lesson: Session) -> Play:
+    words = lesson.words
+
+    def draw(code: ModuleType, request: str, habit: str, approve: bool, upto: int) -> Html:
+        asked = []
+
+        def confirm(wanted: Any) -> bool:
+            asked.append(" ".join(map(str, wanted)))
+            return approve
+
+        stray = Clerk(first=[("reserve", {"order_id": "o3", "warehouse": "SZ"})])
+        client = (stray if habit == "strays" else Clerk(habit)).client()
+        db = sample_shop()
+        report = code.serve(client, "scripted", db, "Ada", request, confirm, lambda _: None)
+        fields = ("reserved", "waiting", "answer")
+        summary = [
+            *([f"report.{field}", code_block(repr(getattr(report, field)))] for field in fields),
+            [words["asked"], code_block("\n".join(asked) or words["nothing"])],
+            [words["budget"], words["used"].format(count=len(traffic(client)))],
+        ]
+        return table(summary) + step_through(client, upto=upto)
+
+    habits = [(words[habit], habit) for habit in HABITS]
+    answers = [(words["yes"], True), (words["no"], False)]
+    return Play(
+        lesson,
+        draw,
+        request=ipywidgets.Text(words["example"], description=words["request"]),
+        habit=ipywidgets.Dropdown(options=habits, description=words["habit"]),
+        approve=ipywidgets.Dropdown(options=answers, description=words["approve"]),
+        upto=ipywidgets.IntSlider(3, min=1, max=12, description=words["upto"]),
+    )
