@@ -1,0 +1,206 @@
+"""A model's first attempt, written with no sight of the solution or the tests."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from openai import APIError, OpenAI
+
+from .l02_contracts import strict_loads
+from .l03_tool_gate import Tool
+from .l04_chat_tools import Message, ReplyError, send, take_turn
+
+TOO_LARGE = '{"error": "the tool ran, but its result was too large to keep"}'
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Given. What one run may use. Cost stays at 0 until you fill in your model's prices."""
+
+    steps: int = 10
+    seconds: float = 120.0
+    tokens: int = 50_000
+    cost: float = 1.0
+    repeats: int = 3  # how many times the same call may be asked for
+    result_size: int = 10_000  # characters in one result
+    prompt_price: float = 0.0  # for a million tokens sent
+    completion_price: float = 0.0  # for a million tokens written by the model
+    clock: Callable[[], float] = time.monotonic
+
+
+@dataclass
+class Run:
+    """Given. How a run ended, and what it used. `detail` is for your log."""
+
+    messages: list[Message]
+    stop_reason: str = ""
+    answer: str | None = None
+    steps: int = 0
+    tokens: int = 0
+    cost: float = 0.0
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Given. One reply whose form `ask` has checked. It may still be of no use."""
+
+    message: Message
+    finish_reason: str = "stop"
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    @property
+    def calls(self) -> list[dict[str, Any]]:
+        return self.message.get("tool_calls") or []
+
+    @property
+    def text(self) -> str:
+        """The model's words, without a leading think block or surrounding white space."""
+        text: str = sendable(self.message.get("content") or "").strip()
+        return text.partition("</think>")[2].strip() if text.startswith("<think>") else text
+
+
+def why_unusable(reply: Reply) -> str | None:
+    """Return the stop reason for a reply that can't be used, or None for one that can."""
+    if reply.finish_reason == "length":
+        return "cut_off"
+    if reply.finish_reason == "content_filter" or reply.message.get("refusal"):
+        return "model_refused"
+    if not reply.calls and not reply.text:
+        return "empty_reply"
+    return None
+
+
+def charge(run: Run, reply: Reply, limits: Limits) -> None:
+    """Add one reply to the run's steps, tokens and cost."""
+    run.steps += 1
+    run.tokens += reply.prompt_tokens + reply.completion_tokens
+    sent = reply.prompt_tokens * limits.prompt_price
+    written = reply.completion_tokens * limits.completion_price
+    run.cost += (sent + written) / 1_000_000
+
+
+def limit_reached(run: Run, elapsed: float, limits: Limits) -> str | None:
+    """Return the stop reason for the first budget that is used up, or None."""
+    if run.steps >= limits.steps:
+        return "step_limit"
+    if elapsed >= limits.seconds:
+        return "time_limit"
+    if run.tokens >= limits.tokens:
+        return "token_limit"
+    if run.cost >= limits.cost:
+        return "cost_limit"
+    return None
+
+
+def run_guarded(
+    client: OpenAI,
+    model: str,
+    messages: list[Message],
+    tools: Sequence[Tool],
+    limits: Limits = Limits(),
+    **options: Any,
+) -> Run:
+    """Take steps until there is an answer or a reason to stop. `messages` is left as it was."""
+    run = Run(sendable(messages))
+    start = limits.clock()
+    asked: Counter[str] = Counter()
+
+    def stop(reason: str) -> Run:
+        run.stop_reason = reason
+        return run
+
+    while True:
+        if reason := limit_reached(run, limits.clock() - start, limits):
+            return stop(reason)
+        try:
+            reply = ask(client, model, run.messages, tools, **options)
+        except ReplyError as error:
+            run.detail = str(error)
+            return stop("provider_error")
+        charge(run, reply, limits)
+        if reason := why_unusable(reply):
+            return stop(reason)
+        asked.update(fingerprint(call) for call in reply.calls)
+        if any(count > limits.repeats for count in asked.values()):
+            return stop("repeat_limit")
+
+        turn = sendable(take_turn(reply.message, tools))
+        huge = [result for result in turn[1:] if len(result["content"]) > limits.result_size]
+        for result in huge:
+            result["content"] = TOO_LARGE
+        run.messages.extend(turn)
+        if huge:
+            return stop("result_limit")
+        if not reply.calls:
+            run.answer = reply.text
+            return stop("answered")
+
+
+def fingerprint(call: dict[str, Any]) -> str:
+    """Given. Equal for calls that ask the same thing, whatever their ids, spacing or key order."""
+    name, text = call["function"]["name"], call["function"]["arguments"]
+    try:
+        return json.dumps([name, strict_loads(text.strip() or "{}")], sort_keys=True)
+    except (ValueError, RecursionError):
+        return f"{name}({text})"
+
+
+def sendable(value: Any) -> Any:
+    """Given. A copy without the two things that the SDK can't send: NaN, and half an emoji."""
+    text = json.dumps(value, ensure_ascii=False).encode("utf-8", "replace")
+    return json.loads(text, parse_constant=lambda _: None)
+
+
+def ask(
+    client: OpenAI, model: str, messages: list[Message], tools: Sequence[Tool], **options: Any
+) -> Reply:
+    """Given. Send one request. Return a reply of the right form, or raise `ReplyError`."""
+    try:
+        body = send(client, model, messages, tools, **options)
+    except (APIError, ValueError, RecursionError) as error:  # The last two: an unreadable body.
+        raise ReplyError("provider_error", f"{type(error).__name__}: {error}") from error
+
+    match body:
+        case {"choices": [{"message": dict(message)} as choice, *_]} if not body.get("error"):
+            finish_reason = str(choice.get("finish_reason"))
+        case _:
+            raise ReplyError("provider_error", repr(body.get("error") or "no message")[:300])
+    if choice.get("error") or finish_reason in ("error", "insufficient_system_resource"):
+        raise ReplyError("provider_error", "the server failed partway through the reply")
+    calls = message.get("tool_calls") or []
+    if not isinstance(message.get("content"), str | None) or not isinstance(calls, list):
+        raise ReplyError("provider_error", "the message has the wrong form")
+
+    def tokens(field: str, about: Any) -> int:
+        # A reply that doesn't report its usage isn't free. Estimate four characters a token.
+        usage = body.get("usage")
+        count = usage.get(field) if isinstance(usage, dict) else None
+        return count if type(count) is int and 0 <= count < 10**9 else len(str(about)) // 4
+
+    return Reply(
+        {**message, "tool_calls": [typed_call(call) for call in calls]},
+        finish_reason,
+        tokens("prompt_tokens", [messages, [tool.parameters for tool in tools]]),
+        tokens("completion_tokens", message),
+    )
+
+
+def typed_call(call: Any) -> dict[str, Any]:
+    """Given. A call whose id, name and arguments are text. The gate still judges the last two."""
+    if not isinstance(call, dict) or not isinstance(call.get("function"), dict):
+        raise ReplyError("provider_error", "a tool call has the wrong form")
+    call_id, function = call.get("id"), call["function"]
+    name, arguments = function.get("name"), function.get("arguments")
+    return {
+        **call,
+        "id": call_id if isinstance(call_id, str) and call_id.isprintable() else "",
+        "function": {
+            "name": name if isinstance(name, str) else "",
+            "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments),
+        },
+    }
