@@ -54,6 +54,9 @@ class Guards:
         # This timer runs in C, so it also ends a loop that never lets go of the interpreter.
         faulthandler.dump_traceback_later(TEST_SECONDS, exit=True, file=self.stack)
 
+    def stop_clock(self) -> None:
+        faulthandler.cancel_dump_traceback_later()
+
     def left_behind(self) -> str | None:
         """A sentence on what the last test left that would spoil the next."""
         for thread in threading.enumerate():

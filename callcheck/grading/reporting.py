@@ -52,6 +52,7 @@ class Reporter:
             problem = say("grading.import_failed", error=show_error(error))
             problem, _ = explain(error) or (problem, False)
             self.end(unloadable=asdict(Failure(problem=problem, line=line_of(error))))
+        self.guards.stop_clock()  # collecting the tests is our time, not the learner's
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:

@@ -7,11 +7,14 @@ once. It answers with that process's id, and with an empty line when the process
 import json
 import os
 import sys
+from functools import cache
 from typing import Any, NoReturn
 
+from callcheck.course import find
 from callcheck.grading import reporting
 
 
+@cache
 def warm_up() -> None:
     """The SDK builds its models on first use, so use it once."""
     from callcheck.replay import chat_reply, scripted, tool_call
@@ -27,6 +30,10 @@ def check(job: dict[str, Any]) -> NoReturn:
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nothing, stream)
+    # Before the clock starts: on a slow machine, this import alone could pass for an endless loop.
+    solution = find(job["lesson_id"]).solution
+    if solution.is_file() and b"openai" in solution.read_bytes():
+        warm_up()
     reporting.run(**job)
 
 
