@@ -64,7 +64,7 @@ def play(lesson: Session) -> Play:
 
         if len(traffic(client)) == 1:
             return ending + (note(words["only_one"]) if number == 2 else "") + wire(client)
-        if damage == "intact":
+        if damage == "intact" or number == 1:
             return ending + wire(client, number - 1)
         history = tampered(client, damage)
         client = scripted(script[-1]) if script else lesson.replay(replies)
@@ -82,6 +82,6 @@ def play(lesson: Session) -> Play:
         lesson,
         draw,
         replies=menu("replies", "one_call", "two_calls", *scripts()),
-        number=ipywidgets.ToggleButtons(options=[1, 2], value=2, description=words["number"]),
+        number=ipywidgets.Dropdown(options=[1, 2], value=2, description=words["number"]),
         damage=menu("damage", "intact", "no_turn", "no_result", "untidied"),
     )

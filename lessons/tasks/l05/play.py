@@ -14,7 +14,6 @@ from callcheck.notebook import (
     code_block,
     columns,
     note,
-    origin,
     provenance,
     state_diff,
     tag,
@@ -101,11 +100,11 @@ def play(lesson: Session) -> Play:
                 layers(outcome.failed),
                 state_diff(sample_tasks(), outcome.after),
                 columns(
-                    card(words["chat"], code_block(said), note(words["translated"])),
+                    card(words["chat"], code_block(said)),
                     card(words["responses"], code_block(verdict)),
                 ),
                 columns(
-                    card(words[part], origin({"kind": "scripted"}), body(chat, part), tone="info"),
+                    card(words[part], note(words["translated"]), body(chat, part), tone="info"),
                     card(words[part], provenance(client), body(client, part), tone="info"),
                 ),
             ]
@@ -115,8 +114,7 @@ def play(lesson: Session) -> Play:
     replies = ipywidgets.Dropdown(options=options, description=words["replies"])
     request = ipywidgets.Text(request_for(replies.value), description=words["request"])
     ipywidgets.dlink((replies, "value"), (request, "value"), request_for)
-    part = ipywidgets.ToggleButtons(
+    part = ipywidgets.Dropdown(
         options=[(words[key], key) for key in PARTS], value="reply_1", description=words["part"]
     )
-    part.style.button_width = "110px"
     return Play(lesson, draw, replies=replies, request=request, part=part)
