@@ -94,4 +94,4 @@ def complete_task(
     make_tool: Callable[[list[Task]], Tool] = mark_done_tool,
 ) -> Outcome:
     """Have the model carry out `request` on a copy of `tasks`, and judge what it did."""
-    raise NotImplementedError  # clauses 5.7 to 5.11
+    raise NotImplementedError  # clauses 5.7 to 5.12
