@@ -1,0 +1,100 @@
+"""All 36 stocks as a grid: plain code beside the captured model."""
+
+from types import ModuleType
+
+import ipywidgets
+
+from callcheck.notebook import (
+    Html,
+    Play,
+    Session,
+    badge,
+    card,
+    columns,
+    note,
+    provenance,
+    table,
+    tag,
+)
+from callcheck.notebook.logs import timeline
+from callcheck.worlds.stock import Case, Event, Executor, grid, run_model, run_policy
+
+
+def asks_both(case: Case) -> list[Event]:
+    executor = Executor(case)
+    for warehouse in case.stock:
+        executor.look_up(warehouse)
+    return [*executor.events, run_policy(case)[-1]]
+
+
+def guesses(case: Case) -> list[Event]:
+    return Executor(case).finish("HZ", False, f"HZ can supply {case.need} units of {case.sku}.")
+
+
+def play(lesson: Session) -> Play:
+    words, cases = lesson.words, grid()
+    clients = {name: lesson.replay(name) for name in cases}
+    rivals = {"policy": run_policy, "asks_both": asks_both, "guesses": guesses}
+    runs = {who: {n: drive(case) for n, case in cases.items()} for who, drive in rivals.items()}
+    runs["model"] = {n: run_model(clients[n], lesson.model, case) for n, case in cases.items()}
+
+    def draw(code: ModuleType, rival: str, judge: str, hz: int, sz: int) -> Html:
+        chosen = f"hz{hz}_sz{sz}"
+
+        def selected(who: str, name: str) -> object:
+            last = runs[who][name][-1] if runs[who][name] else {}
+            return last.get("selected_warehouse", words["no_final"])
+
+        def problems(who: str, name: str) -> list[str]:
+            return list(code.check_trajectory(runs[who][name], **cases[name].facts))
+
+        def passes(who: str, name: str) -> bool:
+            if judge == "answer":
+                return bool(
+                    selected(who, name) == code.plan(cases[name].need, cases[name].stock)[1]
+                )
+            return not problems(who, name)
+
+        def square(who: str, name: str) -> Html:
+            mark, tone = ("✓", "good") if passes(who, name) else ("✗", "bad")
+            outline = "outline:2px solid;border-radius:4px" if name == chosen else ""
+            return tag(
+                "span", badge(f"{mark} {selected(who, name) or words['none']}", tone), style=outline
+            )
+
+        def board(who: str) -> Html:
+            passed = sum(passes(who, name) for name in cases)
+            title = words["score"].format(who=words[who], passed=passed, total=len(cases))
+            rows = [
+                [tag("b", h), *(square(who, f"hz{h}_sz{s}") for s in range(6))] for h in range(6)
+            ]
+            return tag("b", title) + table(rows, head=[words["corner"], *range(6)])
+
+        def story(who: str) -> Html:
+            found = problems(who, chosen)
+            verdict = [tag("div", f"✗ {problem}") for problem in found] or [words["sound"]]
+            log = timeline(runs[who][chosen])
+            return card(words[who], log, *verdict, tone="bad" if found else "good")
+
+        return Html("").join(
+            [
+                columns(board(rival), board("model")),
+                note(words["chosen"].format(hz=hz, sz=sz, need=cases[chosen].need)),
+                provenance(clients[chosen]),
+                story("model"),
+                story(rival),
+            ]
+        )
+
+    def menu(label: str, *names: str) -> ipywidgets.Dropdown:
+        options = [(words[name], name) for name in names]
+        return ipywidgets.Dropdown(options=options, description=words[label])
+
+    return Play(
+        lesson,
+        draw,
+        rival=menu("rival", *rivals),
+        judge=menu("judge", "trajectory", "answer"),
+        hz=ipywidgets.IntSlider(2, min=0, max=5, description=words["hz"]),
+        sz=ipywidgets.IntSlider(5, min=0, max=5, description=words["sz"]),
+    )

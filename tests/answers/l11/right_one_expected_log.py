@@ -1,0 +1,64 @@
+"""Counts positions instead of keeping state, and compares the run with the log it expects."""
+
+import json
+import re
+from collections import defaultdict
+
+
+def check_form(events):
+    def well_formed(event):
+        match event:
+            case {"kind": "call", "id": str(call_id), "name": str(), "arguments": dict()}:
+                return call_id != ""
+            case {"kind": "result", "call_id": str(), "status": str()}:
+                return True
+            case {"kind": "final", "content": str()}:
+                return True
+        return False
+
+    return [] if isinstance(events, list) and all(map(well_formed, events)) else ["malformed"]
+
+
+def mismatches(event, wanted):
+    found = {field: event[field] for field in wanted if field in event}
+    return [] if json.dumps(found, sort_keys=True) == json.dumps(wanted, sort_keys=True) else ["no"]
+
+
+def plan(need, stock):
+    names = list(stock)
+    answer = next((name for name in names if not stock[name] < need), None)
+    return (names if answer is None else names[: names.index(answer) + 1]), answer
+
+
+def letters(events):
+    return "".join(event["kind"][0] for event in events)
+
+
+def check_log(events):
+    if check_form(events) or not re.fullmatch("[cr]*f", letters(events)):
+        return ["the log has the wrong shape"]
+    stories = defaultdict(list)
+    for event in events[:-1]:
+        stories[event["id" if event["kind"] == "call" else "call_id"]].append(event)
+    return [f"trouble with {key}" for key, story in stories.items() if letters(story) != "cr"]
+
+
+def check_trajectory(events, *, sku, need, stock, snapshot):
+    if check_log(events) or not re.fullmatch("(cr)*f", letters(events)):
+        return ["the log has the wrong shape"]
+    kept = []
+    for i in range(0, len(events) - 1, 2):
+        if events[i + 1]["status"] == "ok":
+            kept += events[i : i + 2]
+        elif mismatches(events[i + 2], {key: events[i][key] for key in ("name", "arguments")}):
+            return ["a failure was not repeated"]
+    route, answer = plan(need, stock)
+    expected = []
+    for warehouse in route:
+        where = {"warehouse": warehouse, "sku": sku}
+        expected.append({"name": "get_stock", "arguments": where})
+        expected.append(where | {"snapshot": snapshot, "available": stock[warehouse]})
+    if len(kept) != len(expected):
+        return ["the wrong number of look-ups"]
+    expected.append({"reserved": False, "selected_warehouse": answer})
+    return [p for found in map(mismatches, [*kept, events[-1]], expected) for p in found]
