@@ -1,0 +1,216 @@
+"""Lesson 13's examples. Each test names the clause of TASK.md that it checks."""
+
+import json
+from copy import deepcopy
+
+import pytest
+
+from callcheck.grading import attempt
+from callcheck.worlds.samples import toy_tokenize
+from callcheck.worlds.stock import parsed
+
+clause = pytest.mark.clause
+
+TOOLS = [{"type": "function", "function": {"name": "count"}}]
+ASK = {"role": "user", "content": "How many?"}
+
+
+def call(call_id):
+    return {"kind": "call", "id": call_id, "name": "count", "arguments": {"of": "A17"}}
+
+
+def result(call_id):
+    return {"kind": "result", "call_id": call_id, "status": "ok", "units": 2}
+
+
+def final(content="Two."):
+    return {"kind": "final", "content": content}
+
+
+def calls(*ids):
+    function = {"name": "count", "arguments": '{"of": "A17"}'}
+    entries = [{"id": call_id, "type": "function", "function": function} for call_id in ids]
+    return {"role": "assistant", "content": None, "tool_calls": entries, "weight": 1}
+
+
+def told(call_id):
+    return {"role": "tool", "tool_call_id": call_id, "content": '{"status": "ok", "units": 2}'}
+
+
+def says(content="Two.", weight=1):
+    return {"role": "assistant", "content": content, "weight": weight}
+
+
+def sample(*messages, tools=TOOLS):
+    return {"messages": list(messages), "tools": tools}
+
+
+def run(events, stop_reason="answered", problems=()):
+    outcome = {"stop_reason": stop_reason, "problems": list(problems)}
+    return {"prompt": [ASK], "tools": TOOLS, "events": events, **outcome}
+
+
+def meaning(made, without=""):
+    """A sample, apart from how its JSON texts are spaced and how it spells "no text"."""
+    made = deepcopy(made)
+    for message in made["messages"]:
+        message.pop(without, None)
+        if message.get("role") == "tool":
+            message["content"] = parsed(message.get("content"))
+        for entry in message.get("tool_calls") or []:
+            message["content"] = message.get("content") or None
+            match entry:
+                case {"function": {"arguments": str(text)} as function}:
+                    function["arguments"] = {"as JSON text": parsed(text)}
+    return made
+
+
+def expect_shape(made, value):
+    messages = value.get("messages") if isinstance(value, dict) else None
+    made.expect(
+        isinstance(messages, list) and all(isinstance(m, dict) for m in messages), "a_sample"
+    )
+
+
+def expect_sample(code, prompt, events, expected):
+    made = attempt(code.make_sample, *deepcopy([prompt, expected["tools"], events]))
+    expect_shape(made, made.value)
+    made.expect_equal(meaning(made.value, "weight"), meaning(expected, "weight"), "sample")
+
+
+def expect_weights(code, prompt, events, weights):
+    given = deepcopy(prompt)
+    made = attempt(code.make_sample, given, deepcopy(TOOLS), deepcopy(events))
+    expect_shape(made, made.value)
+    made.expect_equal([m.get("weight") for m in made.value["messages"]], weights, "weights")
+    made.expect_equal(given, prompt, "input_kept")
+
+
+def expect_export(code, runs, samples, failed):
+    made = attempt(code.export, deepcopy(runs))
+    texts = made.value
+    pair = isinstance(texts, tuple) and [type(text) for text in texts] == [str, str]
+    made.expect(pair, "two_texts")
+    files = []
+    for text in texts:
+        *lines, rest = text.split("\n")
+        files.append([parsed(line) for line in lines])
+        made.expect(not rest and all(isinstance(x, dict) for x in files[-1]), "jsonl", got=text)
+    for line in files[0]:
+        expect_shape(made, line)
+    made.expect_equal(list(map(meaning, files[0])), list(map(meaning, samples)), "train")
+    made.expect_equal(files[1], json.loads(json.dumps(failed)), "failed")
+
+
+def expect_mask(code, given, tokenize):
+    """Works in spans, from the starter's own template."""
+    text, spans = "", []
+    for header, body, message in code.template(given):
+        text += header + body
+        if message.get("weight") == 1:
+            spans.append((len(text) - len(body), len(text)))
+    tokens = tokenize(text)
+    made = attempt(code.loss_mask, deepcopy(given), tokenize)
+    mask = made.value
+    bools = isinstance(mask, list) and all(isinstance(flag, bool) for flag in mask)
+    made.expect(bools and len(mask) == len(tokens), "mask", count=len(tokens))
+    for number, (start, end) in enumerate(tokens):
+        flag = any(first <= start and end <= last for first, last in spans)
+        if mask[number] != flag:
+            where = {"number": number, "token": text[start:end], "before": text[:start][-40:]}
+            made.expect(False, "token", got=mask[number], flag=flag, **where)
+
+
+def tasks(*flags):
+    return [{"id": f"t{number}", "done": flag} for number, flag in enumerate(flags, 1)]
+
+
+def target_is_done(before, after, target_id):
+    return float(any(task["id"] == target_id and task["done"] for task in after))
+
+
+def mark_all(tasks, target_id):
+    for task in tasks:
+        task["done"] = True
+
+
+LOG = [call("c1"), result("c1"), final()]
+CHAT = [ASK, calls("c1"), told("c1"), says()]
+
+
+@clause("13.1")
+def test_a_call_its_result_and_the_answer(code):
+    expect_sample(code, [ASK], LOG, sample(*CHAT))
+
+
+@clause("13.1")
+def test_a_run_that_needs_no_tool(code):
+    expect_sample(code, [ASK], [final()], sample(ASK, says()))
+
+
+@clause("13.2")
+def test_two_calls_at_once_and_then_a_third(code):
+    events = [call("a"), call("b"), result("a"), result("b"), *LOG]
+    expect_sample(
+        code, [ASK], events, sample(ASK, calls("a", "b"), told("a"), told("b"), *CHAT[1:])
+    )
+
+
+@clause("13.3")
+def test_only_the_runs_own_turns_are_learned(code):
+    prompt = [ASK, {"role": "assistant", "content": "Of what?"}, ASK]
+    expect_weights(code, prompt, LOG, [None, 0, None, 1, None, 1])
+
+
+@clause("13.4")
+def test_a_cut_off_log(code):
+    attempt(code.make_sample, [ASK], TOOLS, LOG[:2]).raises(ValueError)
+
+
+@clause("13.5")
+def test_one_line_a_run(code):
+    expect_export(code, [], [], [])
+    expect_export(code, [run(LOG), run(LOG)], [sample(*CHAT), sample(*CHAT)], [])
+
+
+@clause("13.6")
+def test_failed_runs_are_kept_apart(code):
+    failed = [run(LOG, problems=["wrong answer"]), run(LOG[:2], stop_reason="step_limit")]
+    expect_export(code, [*failed, run([final()])], [sample(ASK, says())], failed)
+
+
+@clause("13.7")
+def test_each_action_sees_only_its_past(code):
+    attempt(code.split_actions, deepcopy(sample(*CHAT))).returns(
+        [
+            {"prompt": CHAT[:1], "completion": [CHAT[1]], "tools": TOOLS},
+            {"prompt": CHAT[:3], "completion": [CHAT[3]], "tools": TOOLS},
+        ]
+    )
+
+
+@clause("13.8")
+def test_calls_and_answers_carry_loss(code):
+    expect_mask(code, sample(ASK, says()), toy_tokenize)
+    expect_mask(code, sample(*CHAT), toy_tokenize)
+
+
+@clause("13.9")
+def test_a_token_that_crosses_an_edge(code):
+    def in_sevens(text):
+        return [(start, min(start + 7, len(text))) for start in range(0, len(text), 7)]
+
+    expect_mask(code, sample(*CHAT), in_sevens)
+
+
+@clause("13.10")
+def test_the_reward(code):
+    attempt(code.reward, tasks(False, False), tasks(True, False), "t1").returns(1.0)
+    attempt(code.reward, tasks(False, False), tasks(True, True), "t1").returns(0.0)
+    attempt(code.reward, tasks(False, False), tasks(False, False), "t1").returns(0.0)
+
+
+@clause("13.11")
+def test_a_policy_that_marks_everything(code):
+    cases = [(tasks(False), "t1"), (tasks(False, False), "t1")]
+    attempt(code.overpaid, target_is_done, mark_all, cases).returns([1])
