@@ -101,7 +101,6 @@ def test_the_notebook_has_every_part_and_its_links_lead_somewhere(lesson):
     prose = "".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
     links = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert f"../starter/{lesson.starter.name}" in links
-    links = [link for link in links if not link.endswith(".ipynb")]  # TEMP
     assert [link for link in links if not (lesson.notebook.parent / link).exists()] == []
 
 
