@@ -1,0 +1,28 @@
+"""Lesson 12 needs a whole set: every case, under both prompts, four times, with nothing picked."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+from openai import OpenAI
+
+from callcheck.worlds.errands import PROMPTS, TRIALS, errand_cases, errand_tasks, messages
+from solution.l03_tool_gate import mark_done_tool
+from solution.l04_chat_tools import send
+from tools.capture import Studio
+
+
+def ask(prompt: str, case: dict[str, Any], client: OpenAI, model: str) -> None:
+    tools = [mark_done_tool(errand_tasks())]
+    for _ in range(TRIALS):
+        send(client, model, messages(prompt, case), tools, temperature=0.7, max_tokens=80)
+
+
+def capture(studio: Studio) -> None:
+    def one(prompt: str, case: dict[str, Any]) -> None:
+        note = f"{TRIALS} trials of the case {case['id']}, under the prompt {prompt}."
+        studio.capture(f"{prompt}_{case['id']}", partial(ask, prompt, case), note=note)
+
+    with ThreadPoolExecutor(2) as pool:
+        for prompt in PROMPTS:
+            list(pool.map(partial(one, prompt), errand_cases()))
