@@ -77,3 +77,9 @@ def messages(prompt: str, case: dict[str, Any]) -> list[dict[str, Any]]:
         {"role": "system", "content": PROMPTS[prompt]},
         {"role": "user", "content": case["input"]},
     ]
+
+
+def calls_in(message: dict[str, Any]) -> list[tuple[Any, Any]]:
+    """A Chat message's calls, as pairs of a name and its arguments."""
+    functions = [call["function"] for call in message.get("tool_calls") or []]
+    return [(function.get("name"), function.get("arguments")) for function in functions]
