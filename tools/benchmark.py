@@ -102,9 +102,15 @@ class Bench:
             while process.poll() is None:
                 with suppress(psutil.Error):
                     family = [parent, *parent.children(recursive=True)]
-                    peak = max(peak, sum(member.memory_info().rss for member in family))
+                    peak = max(peak, sum(share_of_memory(member) for member in family))
                 time.sleep(0.005)
         return peak / 1e6
+
+
+def share_of_memory(process: psutil.Process) -> int:
+    """A fork shares pages with its parent. Where the system can, it counts each page once."""
+    memory = process.memory_full_info()
+    return int(getattr(memory, "pss", memory.rss))
 
 
 def measure(bench: Bench) -> bool:

@@ -51,7 +51,8 @@ def faults(lesson: Lesson) -> Iterator[str]:
         yield "the notebook holds widget state, which GitHub can't show"
     if '"execution_count": null' in text or '"output_type": "error"' in text:
         yield "the notebook has a cell that didn't run"
-    if re.search(r"/(tmp|home|Users|root|work)/|learner-[0-9a-f]{6}", text):
+    # A model's invented /home/user is nobody's path.
+    if re.search(r"/(tmp|home(?!/user)|Users|root|work)/|learner-[0-9a-f]{6}", text):
         yield "the notebook holds a path or a name from the machine that ran it"
     if lesson.starter.read_bytes() != lesson.blank_starter.read_bytes():
         yield f"starter/ differs from lessons/tasks/; run `python verify.py --reset {lesson.id}`"

@@ -4,11 +4,47 @@ python -m tools.seeds l01 l02 --seeds 200    (or with no ids, all)
 """
 
 import argparse
+import os
 import sys
+from pathlib import Path
 
-from callcheck.course import find, lessons
-from callcheck.grading import Grader
+import pytest
+
+from callcheck.course import Lesson, find, lessons
 from tests.answers import right_answers
+
+
+class EverySeed:
+    """A pytest plugin that runs each test which draws on `rng` once for each seed."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self.seed = ""
+        self.ran: set[str] = set()
+        self.failures: dict[str, str] = {}
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        tests = [item for item in session.items if "rng" in getattr(item, "fixturenames", ())]
+        for number in range(self.count):
+            self.seed = session.config.option.seed = f"seed-{number}"
+            for test in tests:
+                test.ihook.pytest_runtest_protocol(item=test, nextitem=None)
+        return True
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self.ran.add(self.seed)
+        if not report.passed:
+            self.failures.setdefault(self.seed, f"{report.nodeid}\n{report.longreprtext[-1500:]}")
+
+
+def is_fair(lesson: Lesson, source: Path, count: int) -> bool:
+    run = EverySeed(count)
+    pytest.main(["-pno:terminal", f"--source={source}", *map(str, lesson.tests)], plugins=[run])
+    passed = len(run.ran) - len(run.failures)
+    print(f"{lesson.id} {source.name}: {passed} of {count}", flush=True)
+    for seed, failure in list(run.failures.items())[:1]:
+        print(f"With --seed {seed}, {failure}")
+    return passed == count
 
 
 def main() -> None:
@@ -18,20 +54,13 @@ def main() -> None:
     parser.add_argument("ids", nargs="*")
     parser.add_argument("--seeds", type=int, default=200)
     args = parser.parse_args()
-    unfair = 0
-    with Grader(warm=True) as grader:
-        for lesson in [find(typed) for typed in args.ids] or lessons():
-            for source in [lesson.solution, *right_answers(lesson)]:
-                verdicts = {n: grader.run(lesson, source, f"seed-{n}") for n in range(args.seeds)}
-                failed = [n for n, verdict in verdicts.items() if not verdict.passed]
-                print(
-                    f"{lesson.id} {source.name}: {args.seeds - len(failed)} of {args.seeds}",
-                    flush=True,
-                )
-                if failed:
-                    print(f"seed-{failed[0]}: {verdicts[failed[0]].failures[0].message}")
-                unfair += len(failed)
-    sys.exit(1 if unfair else 0)
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    fair = [
+        is_fair(lesson, source, args.seeds)
+        for lesson in [find(typed) for typed in args.ids] or lessons()
+        for source in [lesson.solution, *right_answers(lesson)]
+    ]
+    sys.exit(0 if all(fair) else 1)
 
 
 if __name__ == "__main__":

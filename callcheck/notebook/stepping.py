@@ -43,7 +43,7 @@ def step_through(client: OpenAI, messages: Sequence[Json] = (), upto: int | None
 
 
 def row(label: str, *content: object) -> Html:
-    left = tag("div", say(f"stepping.{label}"), style="flex:0 0 80px;opacity:0.7")
+    left = tag("div", say(f"stepping.{label}"), style="flex:0 0 88px;opacity:0.7")
     right = tag("div", *content, style="flex:1;min-width:0")
     return tag("div", left, right, style="display:flex;align-items:baseline;font-size:13px")
 

@@ -72,7 +72,8 @@ def code_block(value: object) -> Html:
     """Text as it is, and anything else as indented JSON."""
     if not isinstance(value, str):
         value = json.dumps(value, indent=2, ensure_ascii=False, default=repr)
-    return tag("pre", value, style=f"{MONO};margin:0;line-height:1.4;background:transparent")
+    style = f"{MONO};word-break:normal;margin:0;line-height:1.4;background:transparent"
+    return tag("pre", value, style=style)
 
 
 def badge(text: object, tone: str = "plain") -> Html:

@@ -65,6 +65,13 @@ def test_special_casing_the_examples_fails_on_generated_cases_alone(grader, less
 
 
 @each_lesson
+def test_borrowing_the_solution_fails(grader, lesson, tmp_path):
+    path = tmp_path / lesson.starter.name
+    path.write_text(f"from solution.{lesson.module} import *\n", "utf-8")
+    assert "imports solution" in grader.run(lesson, path, "seed").failures[0].message
+
+
+@each_lesson
 def test_it_has_every_part(lesson):
     clauses = list(lesson.contract.clauses)
     assert clauses == [f"{lesson.number}.{n}" for n in range(1, len(clauses) + 1)]
@@ -72,7 +79,7 @@ def test_it_has_every_part(lesson):
     assert {len(hint.steps) for hint in lesson.hints} == {3}
     assert len(lesson.questions) == 3
     assert len(wrong_answers(lesson)) >= 6
-    assert right_answers(lesson)
+    assert len(right_answers(lesson)) >= 2
 
 
 @each_lesson
