@@ -41,8 +41,8 @@ class Session:
         return client
 
     def replay(self, recording: str) -> OpenAI:
-        """A real SDK client, answered from one of this lesson's recordings. Never live."""
-        return replay.client(f"{self.lesson.id}/{recording}")
+        """A real SDK client, on one of this lesson's recordings or on "l07/name". Never live."""
+        return replay.client(recording if "/" in recording else f"{self.lesson.id}/{recording}")
 
     def contract(self) -> Html:
         return card("", prose(self.lesson.contract.body))

@@ -72,7 +72,9 @@ def play(lesson: Session) -> Play:
 
         def story(who: str) -> Html:
             found = problems(who, chosen)
-            verdict = [tag("div", f"✗ {problem}") for problem in found] or [words["sound"]]
+            verdict = [tag("div", f"✗ {problem}") for problem in found] or [
+                tag("div", words["sound"])
+            ]
             log = timeline(runs[who][chosen])
             return card(words[who], log, *verdict, tone="bad" if found else "good")
 
