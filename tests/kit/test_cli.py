@@ -31,7 +31,8 @@ def test_untouched_every_lesson_is_todo_with_no_code(course):
 def test_solved_every_lesson_passes_and_codes_differ_between_learners(solved_course):
     codes = []
     for name in ("ada", "林 小明"):
-        document = solved_course.json("--name", name)
+        solved_course.verify("--name", name)
+        document = solved_course.json()
         assert {entry["status"] for entry in document["lessons"]} == {"passed"}
         codes += [entry["claim_code"] for entry in document["lessons"]]
     assert len(set(codes)) == 2 * len(lessons())
