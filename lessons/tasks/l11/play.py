@@ -10,14 +10,15 @@ from callcheck.notebook import (
     Session,
     badge,
     card,
-    columns,
     note,
     provenance,
-    table,
     tag,
 )
 from callcheck.notebook.logs import timeline
 from callcheck.worlds.stock import Case, Event, Executor, grid, run_model, run_policy
+
+CELL = "padding:3px 1px;text-align:center;white-space:nowrap"
+BOARD = "display:inline-block;vertical-align:top;margin-right:16px"  # they stack if they must
 
 
 def asks_both(case: Case) -> list[Event]:
@@ -68,7 +69,13 @@ def play(lesson: Session) -> Play:
             rows = [
                 [tag("b", h), *(square(who, f"hz{h}_sz{s}") for s in range(6))] for h in range(6)
             ]
-            return tag("b", title) + table(rows, head=[words["corner"], *range(6)])
+            head = [words["corner"], *range(6)]
+            lines = (
+                tag("tr", *(tag("td", cell, style=CELL) for cell in row), style="background:none")
+                for row in [head, *rows]
+            )
+            squares = tag("table", *lines, style="margin:4px 0;font-size:11px;table-layout:auto")
+            return tag("div", tag("b", title), squares, style=BOARD)
 
         def story(who: str) -> Html:
             found = problems(who, chosen)
@@ -80,7 +87,7 @@ def play(lesson: Session) -> Play:
 
         return Html("").join(
             [
-                columns(board(rival), board("model")),
+                tag("div", board(rival), board("model")),
                 note(words["chosen"].format(hz=hz, sz=sz, need=cases[chosen].need)),
                 provenance(clients[chosen]),
                 story("model"),
