@@ -69,7 +69,7 @@ def play(lesson: Session) -> Play:
             rows = [
                 [tag("b", h), *(square(who, f"hz{h}_sz{s}") for s in range(6))] for h in range(6)
             ]
-            head = [words["corner"], *range(6)]
+            head = [tag("b", label) for label in (words["corner"], *range(6))]
             lines = (
                 tag("tr", *(tag("td", cell, style=CELL) for cell in row), style="background:none")
                 for row in [head, *rows]
