@@ -15,7 +15,7 @@ GUARDED = (
 )
 # Of the files there, those that a verdict rests on: not pictures, audits, READMEs or captures.
 COUNTED = re.compile(
-    r"(?!callcheck/(board|browser|cells|classroom|library|notebook|site)/)"
+    r"(?!callcheck/(board|browser|cells|classroom|library|notebook|page|site)/)"
     r"(verify|callcheck/.*|solution/.*|tests/.*)\.py"
     r"|callcheck/words/.*\.toml|recordings/.*\.jsonl?"
     r"|lessons/.*/(TASK\.md|lesson\.toml|starter\.py)"

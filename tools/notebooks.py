@@ -6,6 +6,7 @@ python -m tools.notebooks --check    (is what is saved fit to publish?)
 A translated notebook takes its code cells from the English one.
 """
 
+import json
 import os
 import re
 import sys
@@ -23,6 +24,7 @@ from nbclient import NotebookClient
 from callcheck import ROOT
 from callcheck.course import Lesson, edition, find, lessons, start_page
 from callcheck.notebook.panel import WIDGET_VIEW
+from callcheck.page.shipped import SHIPPED
 from callcheck.words import LANGUAGES
 from tools import shape
 from tools.command import parser_for
@@ -44,6 +46,11 @@ def code_cells(notebook: Any) -> list[Any]:
 
 def english_code(path: Path) -> list[str]:
     return [cell.source for cell in code_cells(read(edition("en") / path.name))]
+
+
+def shipped() -> dict[Path, str]:
+    cells = {path.name: english_code(path) for path in paths(languages=["en"])}
+    return {SHIPPED: json.dumps(cells, indent=0, ensure_ascii=False) + "\n"}
 
 
 def lesson_of(path: Path) -> Lesson | None:
@@ -73,6 +80,7 @@ def run(path: Path, copy: Path) -> None:
     )
     client.execute(cwd=str(copy / path.parent.relative_to(ROOT)))
     for cell in code_cells(notebook):
+        cell.metadata = shape.metadata_of(cell.source)
         for output in cell.outputs:
             output.get("data", {}).pop(WIDGET_VIEW, None)
     notebook.cells = cells
@@ -109,6 +117,8 @@ def faults_of(path: Path) -> Iterator[str]:
     code = [cell.source for cell in code_cells(read(path))]
     if code != english_code(path):
         yield "has other code than the English notebook; run `python -m tools.refresh` on it"
+    if any(cell.metadata != shape.metadata_of(cell.source) for cell in code_cells(read(path))):
+        yield "hides the wrong cells; run `python -m tools.refresh` on it"
     tokens = tokenize.generate_tokens(StringIO("\n".join(code)).readline)
     if any(token.type == tokenize.COMMENT for token in tokens):
         yield "has a comment in a code cell, where it can't be translated"

@@ -92,6 +92,7 @@ def refresh(chosen: list[Lesson], same: bool, check: bool) -> Iterator[str]:
     yield from publish(manifest.files())
     if chosen:
         notebooks.rerun(notebooks.paths(["l00", *(lesson.id for lesson in chosen)]))
+    yield from publish(notebooks.shipped())
     record, behind = translations.compare(ROOT, translations.pairs() if same else ())
     yield from publish(translations.files(record))
     yield from behind

@@ -1,5 +1,6 @@
 """The shape of a lesson's notebook: the cells that are derived, and the rules that it must keep."""
 
+import ast
 import os
 import re
 from collections.abc import Iterator
@@ -18,10 +19,43 @@ MOST_CLAUSES = 5  # in one step
 DERIVED = "derived"  # the tag of a prose cell that is made here
 GUESS = re.compile(r'lesson\.predict\(\s*"(\w+)"')
 ACTION = re.compile(r"^%%exercise|lesson\.(predict|check|play|reflect)\(")
+# What a guess may be given, with its source still hidden: nothing in these needs reading.
+PICTURES = {"conversation", "provenance", "state_diff", "step_through", "table", "timeline"}
+WIDGETS = {"check", "clause", "given", "play", "predict", "reflect"}
 
 
 def is_derived(cell: Any) -> bool:
     return DERIVED in cell["metadata"].get("tags", [])
+
+
+def only_draws(source: str) -> bool:
+    """Whether a cell is just a call that draws a widget. A guess about code must show the code."""
+    if source.startswith(("from kit import", "%%")):
+        return not source.startswith("%%")
+    match ast.parse(source).body:
+        case [ast.Expr(ast.Call(ast.Name("show_progress")))]:
+            return True
+        case [ast.Expr(ast.Call(ast.Attribute(ast.Name("lesson"), name), arguments))]:
+            return name in WIDGETS and all(map(is_plain, arguments))
+    return False
+
+
+def is_plain(argument: ast.expr) -> bool:
+    match argument:
+        case ast.Call(ast.Name(name), arguments) if name in PICTURES:
+            calls = (x for each in arguments for x in ast.walk(each) if isinstance(x, ast.Call))
+            return not any(call.args for call in calls)
+    return isinstance(argument, ast.Constant | ast.Name)
+
+
+def metadata_of(source: str) -> dict[str, Any]:
+    """A code cell's. By `exercise`, the page knows a cell that has lost its first line."""
+    if source.startswith("%%exercise"):
+        return {
+            "exercise": source.partition("\n")[0].removeprefix("%%exercise "),
+            "deletable": False,
+        }
+    return {"jupyter": {"source_hidden": True}} if only_draws(source) else {}
 
 
 def step_in(lesson: Lesson, cell: Any) -> Step | None:

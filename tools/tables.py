@@ -34,7 +34,7 @@ def tables() -> dict[Path, str]:
         readme = ROOT / ("README.md" if language == "en" else f"README.{language}.md")
         files[readme] = with_rows(readme.read_text("utf-8"), language, readme_rows)
         page = json.loads(start_page(language).read_bytes())
-        course_map = next(cell for cell in page["cells"] if "|---" in "".join(cell["source"]))
+        course_map = next(cell for cell in page["cells"] if "| **" in "".join(cell["source"]))
         text = with_rows("".join(course_map["source"]), language, map_rows)
         course_map["source"] = text.splitlines(keepends=True)
         files[start_page(language)] = json.dumps(page, indent=1, ensure_ascii=False) + "\n"

@@ -1,4 +1,4 @@
-"""What the page asks of a kernel: an export, an import, or a notebook's pictures of progress."""
+"""What the page asks of a kernel: an export or an import."""
 
 import json
 from base64 import b64decode, b64encode
@@ -8,16 +8,14 @@ from typing import Any
 
 from IPython.display import publish_display_data
 
-from callcheck import ROOT, CallcheckError
+from callcheck import CallcheckError
 from callcheck.classroom.export import write_export
-from callcheck.classroom.importing import import_export
+from callcheck.classroom.importing import SomeoneElses, import_export
 from callcheck.course import lessons
 from callcheck.grading import grade_all
-from callcheck.grading.grader import untouched
+from callcheck.page.link import NEWS
 from callcheck.progress import Progress
 from callcheck.words import say, speak, spoken
-
-ANSWER = "application/x-callcheck"
 
 
 def answer(request: str) -> None:
@@ -30,7 +28,7 @@ def answer(request: str) -> None:
         result = {"error": str(error)}
     finally:
         speak(before)
-    publish_display_data({ANSWER: json.dumps(result)})  # type: ignore[no-untyped-call]
+    publish_display_data({NEWS: json.dumps(result)})  # type: ignore[no-untyped-call]
 
 
 def export() -> dict[str, Any]:
@@ -46,22 +44,17 @@ def export() -> dict[str, Any]:
     return {"name": progress.learner, "zip": b64encode(data).decode(), "lines": lines}
 
 
-def take_in(name: str, data: str) -> dict[str, Any]:
+def take_in(name: str, data: str, agreed: bool) -> dict[str, Any]:
     lines: list[str] = []
     progress = Progress(lines.append)
     with TemporaryDirectory() as folder:
         (path := Path(folder, Path(name).name)).write_bytes(b64decode(data))
-        lines += import_export(path, progress).lines(progress.learner)
+        try:
+            lines += import_export(path, progress, agreed).lines(progress.learner)
+        except SomeoneElses as question:
+            return {"question": str(question)}
+    list(grade_all(lessons(), progress.learner))  # for the front page's ticks
     return {"lines": lines}
 
 
-def pictures(notebook: str) -> dict[str, Any]:
-    """Saved outputs are from when each cell ran, and an old verdict would look like lost work."""
-    from callcheck.notebook.stills import stills
-
-    lesson = next((each for each in lessons() if each.notebook == ROOT / notebook), None)
-    drawn = stills(lesson) if lesson and not untouched(lesson, lesson.starter) else {}
-    return {"pictures": {words: picture._repr_mimebundle_() for words, picture in drawn.items()}}
-
-
-REQUESTS: dict[str, Any] = {"export": export, "import": take_in, "pictures": pictures}
+REQUESTS: dict[str, Any] = {"export": export, "import": take_in}

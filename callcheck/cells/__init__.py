@@ -1,5 +1,5 @@
 """Keeps a notebook's exercise cells and the learner's file in step. The file is the only truth."""
 
-from callcheck.cells.cell import Cell, Sync, stub_of
+from callcheck.cells.cell import Cell, Standing, stub_of
 
-__all__ = ["Cell", "Sync", "stub_of"]
+__all__ = ["Cell", "Standing", "stub_of"]

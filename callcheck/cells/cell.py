@@ -5,33 +5,50 @@ choice, and whatever is replaced is backed up first.
 """
 
 import ast
+import builtins
 import codecs
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from callcheck import ROOT, CallcheckError
 from callcheck.cells.source import Function, Piece, Source, as_cell
 from callcheck.clock import awaits, compiled
 from callcheck.course import Lesson, Step
-from callcheck.files import MB, back_up, digest_of, write_atomically
+from callcheck.files import MB, back_up, digest_of, unused_name, write_atomically
 from callcheck.grading.imports import Forbid, named_by
 from callcheck.grading.loading import MODULE_BYTES, read_source, short_path, syntax_fault
 from callcheck.progress import Progress
 from callcheck.words import say
 
-# "behind": the cell is as it was, and the file has moved on. "conflict": the cell has changed too.
-Sync = Literal["same", "saved", "behind", "conflict"]
+# How a cell stands to the file. "draft": it has changes, and may save them. "vacant": it holds
+# nothing of the learner's own, and may take the file's code. "behind": it is as it was, and the
+# file has moved on. "conflict": both have changed.
+Standing = Literal["same", "draft", "vacant", "behind", "conflict"]
 
 BACKUPS = Path("cells")
-LAST_RUN_FROM: dict[str, object] = {}  # for each step's cell, the open page that last saved it
+HEADER = re.compile(r"(?m)^[ \t]*%%exercise\b(.*)")
+# What each open copy of a cell has seen of the file. Progress has only what the latest one saw.
+SEEN: dict[tuple[object, str], dict[str, str]] = {}
+COPIED: set[str] = set()  # the cells' texts that this kernel has backed up
 
 
 def stub_of(lesson: Lesson, step: Step) -> str:
     """The step's cell, as the course ships it."""
     blank = Source(read_source(lesson.blank_starter)).named[step.function]
     return f"%%exercise {step.name}\n{blank.text.rpartition('  # ')[0]}"
+
+
+def copy_of(lesson: Lesson, text: str) -> None:
+    """Back up a cell as it is on the screen, whether or not Python can read it."""
+    if text not in COPIED and text not in (stub_of(lesson, step) for step in lesson.steps):
+        path = ROOT / ".callcheck" / "backups" / BACKUPS / lesson.starter.name
+        try:
+            write_atomically(unused_name(path, "cell"), text.encode("utf-8", "backslashreplace"))
+        except OSError as error:
+            raise CallcheckError(say("steps.unsaved", cause=error.strerror)) from None
+        COPIED.add(text)
 
 
 def digest(text: str) -> str:
@@ -53,33 +70,62 @@ class Cell:
         self, lesson: Lesson, step: Step, text: str, progress: Progress, page: object = None
     ) -> None:
         """`page` tells one open copy of the cell from another, such as the same one reloaded."""
-        self.lesson, self.step, self.progress, self.page = lesson, step, progress, page
+        self.lesson, self.step, self.progress = lesson, step, progress
         self.key = f"{lesson.language}/{step.name}"
-        self.source = parsed(text.replace("\r\n", "\n").replace("\r", "\n"))
+        self.place = (page, lesson.id + self.key)
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self.source = parsed(HEADER.sub("", self.text, count=1))
         if not isinstance(getattr(self.function(self.source), "node", None), Function):
             raise CallcheckError(say("steps.no_function", name=step.function))
         self.blank = Source(read_source(lesson.blank_starter))
-        kept = self.source.needed_by(filter(self.always_kept, self.source.pieces))
+        kept = self.to_keep()
         if waiting := next(filter(waits, kept), None):
             raise CallcheckError(say("steps.awaits", line=waiting.text.partition("\n")[0][:200]))
         self.pieces = [for_the_file(piece) for piece in kept if not piece.is_blank]
         self.trials = [piece.node for piece in self.source.pieces if piece not in kept]
         self.is_blank = self.source.named[step.function].is_blank
-        self.replaced_unasked: Path | None = None  # a backup that the learner must be told of
 
     def function(self, source: Source) -> Piece | None:
         return source.named.get(self.step.function)
 
+    def to_keep(self) -> list[Piece]:
+        """Other statements only try the function out, unless the saved code uses their names."""
+        kept = [piece for piece in self.source.pieces if self.always_kept(piece)]
+        file = self.file()
+        around = [*kept, *file.pieces]
+        known = {name for piece in around for name in piece.binds} | vars(builtins).keys()
+        functions = {piece.name for piece in around if isinstance(piece.node, Function)}
+        for piece in self.source.pieces:
+            stands_alone = piece.uses - piece.binds <= known and not piece.calls & functions
+            is_constant = piece.name.isupper() and stands_alone and not waits(piece)
+            if is_constant or (piece.name.isupper() and piece.name in file.named):
+                kept.append(piece)
+                known |= piece.binds
+        return self.source.needed_by(kept)
+
     def always_kept(self, piece: Piece) -> bool:
-        """Other statements only try the function out, unless it needs what they define."""
         if isinstance(piece.node, ast.Import | ast.ImportFrom):
             rules, relative = (
                 Forbid(self.lesson.module, self.lesson.packages),
                 "from ." in piece.name,
             )
             return bool(piece.name) and all(rules.allows(x, relative) for x in named_by(piece.node))
-        is_constant = piece.name.isupper() and not waits(piece)
-        return is_constant or isinstance(piece.node, Function | ast.ClassDef)
+        return isinstance(piece.node, Function | ast.ClassDef)
+
+    def unbound(self) -> list[str]:
+        """The names that the saved code uses, and that neither it nor the file defines."""
+        bound = {name for piece in [*self.pieces, *self.file().pieces] for name in piece.binds}
+        used = {name for piece in self.pieces for name in piece.uses}
+        return sorted(used - bound - vars(builtins).keys())
+
+    @property
+    def memory(self) -> dict[str, Any]:
+        memory = self.progress.cell(self.lesson, self.key)
+        return memory | {"saw": SEEN.get(self.place, memory["saw"])}
+
+    def remember(self, **changes: object) -> None:
+        memory = self.progress.cell(self.lesson, self.key)
+        self.progress.note_cell(self.lesson, self.key, memory | changes)
 
     def file(self) -> Source:
         text = read_source(self.lesson.starter)
@@ -98,12 +144,28 @@ class Cell:
         roots = [function, *(file.named[name] for name in sorted(held - {function.name}))]
         return file.needed_by(roots, but=self.blank.named)
 
-    def sync(self) -> Sync:
-        file, memory = self.file(), self.progress.cell(self.lesson, self.key)
+    def from_the_file(self) -> str:
+        """The cell's text, if it took the file's version."""
+        work, stub = self.work_in_file(), stub_of(self.lesson, self.step)
+        return f"%%exercise {self.step.name}\n{as_cell(work)}" if work else stub
+
+    def lend(self) -> str:
+        """That text, noted as none of the learner's typing, so that it can follow the file."""
+        self.remember(lent=digest(text := self.from_the_file()))
+        return text
+
+    def standing(self) -> Standing:
+        """It writes no code. From now on, this copy of the cell knows what it has seen."""
+        file, memory = self.file(), self.memory
+        offered = self.from_the_file()
+        untyped = self.text == stub_of(self.lesson, self.step)
+        if (untyped or digest(self.text) == memory.get("lent")) and self.text != offered:
+            return "vacant"
         if self.is_blank and self.work_in_file():
+            SEEN[self.place] = {}
             return "behind"
-        if self.merged(file).text == file.text:
-            self.has_seen(self.pieces)
+        if self.text == offered or self.merged(file).text == file.text:
+            self.has_seen()
             return "same"
         replaced = [
             old
@@ -113,15 +175,14 @@ class Cell:
         unseen = any(digest(old.text) != memory["saw"].get(old.name) for old in replaced)
         held_before = digest(as_cell(self.pieces)) in memory["held"]
         # Earlier text is an undo if this very page sends it. A reopened page may just be stale.
-        reopened = bool(replaced) and LAST_RUN_FROM.get(self.lesson.id + self.key, ...) != self.page
-        if unseen or (reopened and held_before):
+        stale = bool(replaced) and held_before and self.place not in SEEN
+        SEEN[self.place] = {} if stale else memory["saw"]
+        if unseen or stale:
             return "behind" if held_before else "conflict"
-        backup = self.save()
-        self.replaced_unasked = backup if reopened else None
-        return "saved"
+        return "draft"
 
     def merged(self, file: Source) -> Source:
-        memory, before = self.progress.cell(self.lesson, self.key), True
+        memory, before = self.memory, True
         after: list[Piece] = []
         for piece in self.pieces:
             before = before and piece.name != self.step.function
@@ -154,25 +215,34 @@ class Cell:
         data = codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + data
         if len(data) > MODULE_BYTES:
             raise CallcheckError(say("steps.too_large", limit=MODULE_BYTES // MB))
-        try:
-            backup = back_up(path, ROOT, BACKUPS) if file.text != self.blank.text else None
-            write_atomically(path, data)
-        except OSError as error:
-            raise CallcheckError(say("steps.unsaved", cause=error.strerror)) from None
-        self.has_seen(self.pieces)
+        backup = self.write(data, keep_old=file.text != self.blank.text)
+        self.before = old, self.memory
+        self.has_seen()
         return backup
 
-    def has_seen(self, pieces: list[Piece]) -> None:
-        if not pieces:
-            return
-        LAST_RUN_FROM[self.lesson.id + self.key] = self.page
-        held = self.progress.cell(self.lesson, self.key)["held"]
-        memory = {
-            "saw": {piece.name: digest(piece.text) for piece in pieces},
-            "comments": [line for piece in pieces for line in piece.comments],
-            "held": sorted({*held, digest(as_cell(pieces))}),
-        }
-        self.progress.note_cell(self.lesson, self.key, memory)
+    def take_back(self) -> None:
+        """Undo `save`."""
+        data, memory = self.before
+        self.write(data, keep_old=False)
+        SEEN[self.place] = memory["saw"]
+        self.remember(**memory)
+
+    def write(self, data: bytes, keep_old: bool) -> Path | None:
+        try:
+            backup = back_up(self.lesson.starter, ROOT, BACKUPS) if keep_old else None
+            write_atomically(self.lesson.starter, data)
+        except OSError as error:
+            raise CallcheckError(say("steps.unsaved", cause=error.strerror)) from None
+        return backup
+
+    def has_seen(self) -> None:
+        SEEN[self.place] = {piece.name: digest(piece.text) for piece in self.pieces}
+        if self.pieces:
+            self.remember(
+                saw=SEEN[self.place],
+                comments=[line for piece in self.pieces for line in piece.comments],
+                held=sorted({*self.memory["held"], digest(as_cell(self.pieces))}),
+            )
 
 
 def parsed(text: str) -> Source:
@@ -182,5 +252,5 @@ def parsed(text: str) -> Source:
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         number = getattr(error, "lineno", None) or 1
         line = "".join(text.split("\n")[number - 1 : number]).strip()[:200]
-        place = {"number": number + 1, "line": line}  # The cell's first line is `%%exercise`.
+        place = {"number": number, "line": line}
         raise CallcheckError(say("steps.syntax", cause=syntax_fault(error), **place)) from None

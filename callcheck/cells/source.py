@@ -38,6 +38,11 @@ class Piece:
         return names
 
     @property
+    def calls(self) -> set[str]:
+        called = (node.func for node in ast.walk(self.node) if isinstance(node, ast.Call))
+        return {each.id for each in called if isinstance(each, ast.Name)}
+
+    @property
     def binds(self) -> set[str]:
         if isinstance(self.node, Import):
             return {(alias.asname or alias.name).partition(".")[0] for alias in self.node.names}

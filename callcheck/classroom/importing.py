@@ -15,6 +15,10 @@ from callcheck.progress.store import is_unnamed
 from callcheck.words import say
 
 
+class SomeoneElses(CallcheckError):
+    """The export has another name than this copy, so the learner must agree first."""
+
+
 @dataclass
 class Imported:
     written: list[str] = field(default_factory=list)
@@ -29,7 +33,7 @@ class Imported:
         ]
 
 
-def import_export(path: Path, progress: Progress) -> Imported:
+def import_export(path: Path, progress: Progress, agreed: bool = False) -> Imported:
     """No code is run, and no claim code is taken on trust: the next check earns it again."""
     if not path.exists():
         raise CallcheckError(say("moving.no_file", file=path))
@@ -37,6 +41,10 @@ def import_export(path: Path, progress: Progress) -> Imported:
         submission = read_submission(path)
     except Unreadable as error:
         raise CallcheckError(say("moving.unreadable", file=path.name, cause=error)) from None
+    names = {"ours": progress.learner, "theirs": submission.learner}
+    renames = submission.claims and names["ours"] != names["theirs"]
+    if renames and not agreed and not any(map(is_unnamed, names.values())):
+        raise SomeoneElses(say("moving.someone_elses", **names))
     done = Imported()
     try:
         take_progress(submission, progress, done)

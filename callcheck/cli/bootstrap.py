@@ -6,6 +6,9 @@ import sys
 from callcheck import ROOT, CallcheckError, manifest
 from callcheck.cli.environment import PYTHON, built, in_venv, ready
 from callcheck.cli.running import hand_over, plainly
+from callcheck.words import say
+
+INSTALLED = "CALLCHECK_JUST_INSTALLED"  # set for the process that takes over, in .venv
 
 
 def main(arguments: list[str]) -> int:
@@ -13,11 +16,15 @@ def main(arguments: list[str]) -> int:
 
 
 def start(arguments: list[str]) -> int:
+    just_installed = os.environ.pop(INSTALLED, None)  # so that nothing we start inherits it
     if not ready():
+        if just_installed:
+            raise CallcheckError(say("setup.still_missing"))
         if in_venv() or not built():
             from callcheck.cli.installing import install
 
             install()
+            os.environ[INSTALLED] = "1"
         return hand_over([str(PYTHON), str(ROOT / "verify.py"), *arguments])
     if in_venv():
         # uv compiles nothing, so unless Python keeps what it compiles, every command does it again.

@@ -227,9 +227,15 @@ class Commands:
         return run_board(self.args, self.terminal)
 
     def import_(self) -> int:
-        from callcheck.classroom.importing import import_export
+        from callcheck.classroom.importing import SomeoneElses, import_export
 
-        done = import_export(typed_path(getattr(self.args, "import")), self.progress)
+        path = typed_path(getattr(self.args, "import"))
+        try:
+            done = import_export(path, self.progress)
+        except SomeoneElses as question:
+            if self.args.json or not self.terminal.agrees(str(question)):
+                raise CallcheckError(f"{question}\n{say('moving.not_imported')}") from None
+            done = import_export(path, self.progress, agreed=True)
         for line in done.lines(self.progress.learner):
             self.terminal.line(line)
         return self.report(**asdict(done))

@@ -15,9 +15,10 @@ INSTALLED = "CALLCHECK_EXTRA_INSTALLED"  # set for the process that takes over, 
 
 def require(extra: Extra, announce: Callable[[], object]) -> None:
     """Return once this Python has the packages. If it hasn't, the one in .venv takes over."""
+    just_installed = os.environ.pop(INSTALLED, None)  # so that nothing we start inherits it
     if extra.is_here():
         return
-    if os.environ.get(INSTALLED):
+    if just_installed:
         raise CallcheckError(say("setup.still_missing"))
     if in_venv() or not extra.is_built():
         announce()

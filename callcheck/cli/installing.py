@@ -25,6 +25,7 @@ from callcheck.cli.environment import (
     pins,
     stamp,
 )
+from callcheck.files import write_atomically
 from callcheck.words import say
 
 OLDEST_UV = (0, 11)  # the first that knows every variable in mirrors.py
@@ -32,11 +33,14 @@ OLDEST_UV = (0, 11)  # the first that knows every variable in mirrors.py
 CACHE = VENV / "downloads"
 # These could send the packages somewhere else, or install others than the locked ones.
 ASTRAY = ("PYTHONPATH", "UV_CONFIG_FILE", "UV_OVERRIDE", "UV_EXCLUDE", "UV_LINK_MODE")
+KERNEL_CONFIG = """\
+c.InteractiveShellApp.exec_lines.append(
+    "import os, sys; sys.path.append(os.path.dirname(sys.prefix)); import callcheck.page.early"
+)
+"""
 
 
 def install() -> None:
-    if os.environ.get("CALLCHECK_JUST_INSTALLED"):
-        raise CallcheckError(say("setup.still_missing"))
     interrupted = stamp() == UNFINISHED
     tell(say("setup.again" if interrupted else "setup.start"))
     settings = mirrors.pip_settings()
@@ -46,12 +50,12 @@ def install() -> None:
         STAMP.write_text(UNFINISHED, "utf-8")
         what = ["--no-deps", "-r", str(LOCK)]
         install_lock(find_uv() or fetch_uv(settings), settings, interrupted, what)
+        write_atomically(VENV / "etc/ipython/ipython_kernel_config.py", KERNEL_CONFIG.encode())
         STAMP.write_text(lock_hash(), "utf-8")
     except (OSError, ValueError) as error:  # `venv` refuses a folder with ":" in its name
         raise CallcheckError(say("setup.no_venv", cause=error)) from None
     finally:
         shutil.rmtree(CACHE, ignore_errors=True)
-    os.environ["CALLCHECK_JUST_INSTALLED"] = "1"
     tell(say("setup.done"))
 
 

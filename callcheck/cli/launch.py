@@ -1,6 +1,7 @@
 """Starts the two other programs: JupyterLab and pytest."""
 
 import glob
+import json
 import os
 import subprocess
 import sys
@@ -8,29 +9,47 @@ from pathlib import Path
 
 from callcheck import ROOT, CallcheckError
 from callcheck.cli.running import hand_over
+from callcheck.files import write_atomically
 from callcheck.grading.loading import short_path
+from callcheck.page import EXTENSION
 from callcheck.words import say, spoken
 
 
-def extensions_in(environment: str) -> str:
-    """JupyterLab takes this path for a pattern, so under "[CS 101]" it would find no widgets."""
-    return glob.escape(str(Path(environment, "share", "jupyter", "labextensions")))
+def settings_folder() -> Path:
+    """JupyterLab turns each dict in its page's configuration into a list, so ours is text."""
+    from callcheck.page.settings import REPLACED, course, settings
+
+    folder = ROOT / ".callcheck" / "lab" / spoken()
+    ours = json.dumps({**course(), "backups": ".callcheck/backups"})
+    # --site leaves the second in .venv.
+    disabled = {REPLACED: True, "@jupyterlite/pyodide-kernel-extension": True}
+    files = {
+        "overrides.json": settings(spoken()),
+        "page_config.json": {"callcheck": ours, "disabledExtensions": disabled},
+    }
+    for name, content in files.items():
+        write_atomically(folder / name, json.dumps(content).encode(), durable=False)
+    return folder
+
+
+def extension_paths() -> list[str]:
+    """JupyterLab finds extensions by a pattern, and serves them by a path. Under a folder such
+    as "[CS 101]", those differ."""
+    folders = (Path(sys.prefix, "share", "jupyter", "labextensions"), EXTENSION.parent)
+    return [form(str(folder)) for folder in folders for form in (glob.escape, str)]
 
 
 def lab(notebook: Path) -> int:
-    """The settings in `lab/` have every cell drawn at once. If cells are deferred, Run All's
-    scroll to the last one can come seconds late, and take a button from under the pointer.
-    """
     if not notebook.is_file():
         raise CallcheckError(say("setup.no_file", file=short_path(notebook)))
     options = [
         f"--ServerApp.root_dir={ROOT}",
-        f"--LabApp.default_url=/lab/tree/{short_path(notebook)}",
-        f"--LabApp.app_settings_dir={Path(__file__).parent / 'lab' / spoken()}",
+        f"--LabApp.default_url=/doc/tree/{short_path(notebook)}",
+        f"--LabApp.app_settings_dir={settings_folder()}",
         "--LabApp.extension_manager=readonly",
-        f"--LabApp.extra_labextensions_path={extensions_in(sys.prefix)}",
-        "--ServerApp.contents_manager_class=callcheck.cli.contents.Contents",
-        "--LabApp.expose_app_in_browser=True",  # for the button that loads code into a cell
+        *(f"--LabApp.extra_labextensions_path={path}" for path in extension_paths()),
+        "--ContentsManager.allow_hidden=True",  # for the page's backups
+        "--LabApp.expose_app_in_browser=True",  # for the tests
         "--log-level=ERROR",
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
@@ -38,7 +57,6 @@ def lab(notebook: Path) -> int:
     # The kernel must be this Python, whatever other kernels the user has installed.
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    os.chdir(ROOT)  # so that the server can import `Contents`
     return hand_over([sys.executable, "-m", "jupyterlab", *options])
 
 

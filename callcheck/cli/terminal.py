@@ -142,6 +142,15 @@ class Terminal:
         self.line(say("cli.question", number=number, total=len(lesson.questions)), "bold")
         self.block(prose(lesson.questions[number - 1].ask))
 
+    def agrees(self, question: str) -> bool:
+        """Never, if there is nobody to ask."""
+        if not (sys.stdin and sys.stdin.isatty()):
+            return False
+        self.line(question)
+        with suppress(EOFError):
+            return input(say("moving.go_ahead")).strip().lower() in ("y", "yes")
+        return False
+
     def interview(self, lesson: Lesson) -> list[str]:
         with suppress(ImportError):
             import readline  # noqa: F401 (arrow keys, and lines of any length)

@@ -37,6 +37,7 @@ class Guess:
     ask: str
     answer: str  # the prose that gives the outcome away
     choices: list[str] = field(default_factory=list)  # with none, the learner types a few words
+    right: int | None = None  # the place of the right choice
     raises: bool = False  # the outcome is an error; said here, since in the cell it would be a clue
 
 
@@ -135,6 +136,15 @@ class Lesson:
     def tests(self) -> list[Path]:
         return [self.examples, ROOT / "tests" / "hidden" / self.examples.name]
 
+    def steps_of(self, function: str) -> list[Step]:
+        """More than one, if later steps grow it."""
+        return [step for step in self.steps if step.function == function]
+
+    def clauses_through(self, step: Step) -> list[str]:
+        """The step's clauses, after those that its function has had to keep in earlier steps."""
+        steps = self.steps_of(step.function)
+        return [clause for each in steps[: steps.index(step) + 1] for clause in each.clauses]
+
 
 def is_lesson_module(name: str) -> bool:
     """Any other module in solution/ is given whole, and shared by the lessons."""
@@ -156,6 +166,11 @@ def parsed(toml: bytes) -> dict[str, Any]:
     return tomllib.loads(decode(toml))
 
 
+def right_choice(english: dict[str, Any]) -> dict[str, int]:
+    """The English names it by its words. A translation has its choices in the same order."""
+    return {"right": english["choices"].index(english["right"])} if "choices" in english else {}
+
+
 def read(folder: Path, language: str) -> Lesson:
     """A lesson that has no translation yet is read in English."""
     words = edition(language) / "tasks" / folder.name
@@ -173,7 +188,10 @@ def read(folder: Path, language: str) -> Lesson:
             asks=data["asks"],
             contract=Contract(decode((words / "TASK.md").read_bytes())),
             steps=[Step(**step) for step in data.get("steps", [])],
-            guesses={key: Guess(**guess) for key, guess in data.get("guesses", {}).items()},
+            guesses={
+                key: Guess(**guess | right_choice(own["guesses"][key]))
+                for key, guess in data.get("guesses", {}).items()
+            },
             hints=[Hint(**hint) for hint in data["hints"]],
             questions=[Question(**question) for question in data["questions"]],
             expected=data.get("expected", {}),

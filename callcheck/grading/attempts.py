@@ -14,8 +14,8 @@ from typing import Any, ClassVar, NoReturn
 from callcheck.clock import Stuck
 from callcheck.grading.imports import ForbiddenImport
 from callcheck.grading.loading import LOADED_FILES, quote_line
+from callcheck.grading.printing import Printed
 from callcheck.grading.showing import (
-    clip,
     first_difference,
     show,
     show_difference,
@@ -25,7 +25,6 @@ from callcheck.grading.showing import (
 from callcheck.grading.verdict import Failure
 from callcheck.words import say
 
-MOST_PRINTED = 1000  # characters
 CLIENTS = ("OpenAI", "AsyncOpenAI")  # by name, since the SDK is slow to import
 RESULT: Any = object()  # stands for "whatever the call returned"
 
@@ -45,27 +44,6 @@ class NoInput(io.StringIO):
         raise AskedForInput
 
     readline = read
-
-
-class Printed(io.StringIO):
-    """Keeps the start of what one call printed, and drops the rest."""
-
-    # Told of each line at once, since a call that loops for ever never returns to be asked.
-    listener: ClassVar[Callable[["Printed"], object]] = id
-
-    def __init__(self, call: str = "") -> None:
-        super().__init__()
-        self.call = call
-
-    def write(self, text: str) -> int:
-        if self.tell() < MOST_PRINTED:
-            super().write(text[:MOST_PRINTED])
-            Printed.listener(self)
-        return len(text)
-
-    @property
-    def shown(self) -> str:
-        return clip(self.getvalue().strip(), MOST_PRINTED - 1)
 
 
 class Attempt:

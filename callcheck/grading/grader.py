@@ -10,7 +10,7 @@ from queue import LifoQueue
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from callcheck import IN_BROWSER
-from callcheck.course import Lesson
+from callcheck.course import Lesson, Step
 from callcheck.grading import cache
 from callcheck.grading.capstone import with_causes
 from callcheck.grading.loading import LoadError, read_source
@@ -34,8 +34,18 @@ class Grader:
         self.worker: Worker | None = None
         self.course = ""  # the digest of the course that the worker has imported
 
-    def grade(self, lesson: Lesson, seed: str, course: str | None = None) -> Verdict:
-        """The verdict on the learner's starter, as it is on disk now."""
+    def grade(
+        self,
+        lesson: Lesson,
+        seed: str,
+        course: str | None = None,
+        first: Step | None = None,
+        early: Callable[[Verdict], object] = id,
+    ) -> Verdict:
+        """The verdict on the learner's starter, as it is on disk now.
+
+        If a check is needed, the step `first` goes first, and `early` gets its verdict at once.
+        """
         if untouched(lesson, lesson.starter):
             return unchecked(lesson)
         course = course or cache.course_digest()
@@ -43,9 +53,21 @@ class Grader:
         if verdict := cache.recall(lesson, key):
             return verdict
         self.prepare(course)
-        verdict = self.run(lesson, lesson.starter, seed)
-        if lesson.together:
-            verdict = with_causes(lesson, verdict, lambda other: self.grade(other, seed, course))
+
+        def explained(verdict: Verdict) -> Verdict:
+            if not lesson.together:
+                return verdict
+            return with_causes(lesson, verdict, lambda other: self.grade(other, seed, course))
+
+        clauses = lesson.clauses_through(first) if first else []
+        verdict = self.run(lesson, lesson.starter, seed, clauses=clauses)
+        if first and not verdict.unloadable:
+            early(explained(verdict))
+            # A later step may well call the code that had to be stopped.
+            steps = lesson.steps[: lesson.steps.index(first) if verdict.cut_short else None]
+            if rest := [x for step in steps for x in step.clauses if x not in clauses]:
+                verdict = verdict.joined(self.run(lesson, lesson.starter, seed, clauses=rest))
+        verdict = explained(verdict)
         # A save during the check leaves it unclear which version was graded.
         if not verdict.cut_short and key == cache.key(lesson, seed, course):
             cache.keep(lesson, key, verdict)
@@ -75,18 +97,18 @@ class Grader:
         seed: str,
         first_failure: bool = False,
         private: Sequence[Path] = (),
+        clauses: Sequence[str] = (),
     ) -> Verdict:
         """Run the lesson's tests, and any `private` test files, on any module, with no cache."""
+        options = {"first_failure": first_failure, "clauses": clauses}
         if IN_BROWSER:
             from callcheck.grading.in_page import judge_in_page
 
             key = cache.key(lesson, seed, self.course) if source == lesson.starter else ""
-            options = {"first_failure": first_failure, "private": private}
-            return judge_in_page(lesson, source, seed, key, **options)
+            return judge_in_page(lesson, source, seed, key, private=private, **options)
         try:
-            verdict = self.ready_worker().check(
-                lesson, source, seed=seed, first_failure=first_failure, private=[*map(str, private)]
-            )
+            worker, files = self.ready_worker(), [*map(str, private)]
+            verdict = worker.check(lesson, source, seed=seed, private=files, **options)
         except BaseException:
             self.close()
             raise

@@ -19,9 +19,10 @@ import pytest
 from callcheck import ROOT, CallcheckError
 from callcheck.course import Lesson
 from callcheck.grading import fixtures
-from callcheck.grading.attempts import Attempt, Failed, NoInput, Printed, explain, line_of
+from callcheck.grading.attempts import Attempt, Failed, NoInput, explain, line_of
 from callcheck.grading.loading import LoadError, check_names, load, short_path, unload
 from callcheck.grading.outcome import Event, read_outcome
+from callcheck.grading.printing import Printed, Start
 from callcheck.grading.showing import show_error
 from callcheck.grading.verdict import Failure, Verdict
 from callcheck.words import say
@@ -40,6 +41,7 @@ class Check:
     seed: str
     first_failure: bool = False  # stop at the failure that a full run would show first
     private: Sequence[Path] = ()  # more test files
+    clauses: Sequence[str] = ()  # run only their tests; with none, all
 
 
 class Judge:
@@ -56,7 +58,7 @@ class Judge:
         self.failure: Failure | None = None
         self.ending: Event | None = None  # why the tests can't go on
         self.clause = ""  # of the test that is running
-        self.first_to_print: dict[str, Printed] = {}
+        self.first_to_print: dict[str, Start] = {}
 
     def run(self, scratch: Path) -> None:
         """Whatever this changes in the process is put back."""
@@ -73,7 +75,7 @@ class Judge:
                 pytest.main(self.arguments(scratch), plugins=[fixtures, self])
         self.tell(self.ending or {"finished": True})
 
-    def heard(self, printed: Printed) -> None:
+    def heard(self, printed: Start) -> None:
         if printed.shown and self.first_to_print.setdefault(self.clause, printed) is printed:
             self.tell({"printed": [printed.call, printed.shown]})
 
@@ -117,10 +119,19 @@ class Judge:
             self.give_up(say("grading.no_clause", test=strays[0], example=known[0]))
         elif odd := [clause for clause in known if clause not in tests.values()]:
             self.give_up(say("grading.unmatched", clauses=", ".join(odd)))
-        elif self.check.first_failure:
-            session.items.sort(key=lambda item: known.index(clause_of(item)))
-        self.tell({"tests": tests})
+        else:
+            order = self.order()
+            chosen = (item for item in session.items if clause_of(item) in order)
+            session.items = sorted(chosen, key=lambda item: order.index(clause_of(item)))
+        self.tell({"tests": {name_of(item): clause_of(item) for item in session.items}})
         return True
+
+    def order(self) -> list[str]:
+        """Step by step, so that a step which never ends doesn't hide the ones before it."""
+        if self.check.first_failure:
+            return list(self.lesson.contract.clauses)
+        by_step = [clause for step in self.lesson.steps for clause in step.clauses]
+        return list(self.check.clauses or dict.fromkeys([*by_step, *self.lesson.contract.clauses]))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:

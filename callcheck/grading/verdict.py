@@ -1,6 +1,6 @@
 """The verdict that the terminal, the notebook and the JSON output all show."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
@@ -57,16 +57,31 @@ class Verdict:
             return None
         return self.failures[0].clause if self.failures else next(iter(self.clauses))
 
+    @property
+    def unloadable(self) -> bool:
+        return bool(self.failures) and self.failures[0].clause is None
+
     def only(self, clauses: Collection[str]) -> "Verdict":
-        """The verdict on one step. What stopped the whole check is that step's business too."""
+        """The verdict on one step. A module that can't be loaded is every step's business."""
         own = {clause: self.clauses[clause] for clause in clauses}
         failures = [each for each in self.failures if each.clause in (None, *own)]
         printed = {clause: self.printed[clause] for clause in ["", *own] if clause in self.printed}
         if set(own.values()) == {"passed"} and not failures:
             return Verdict("passed", own, [], printed=printed)
-        failures = failures or self.failures[: self.cut_short]
         begun = "passed" in own.values() or not all(each.unwritten for each in failures)
-        return Verdict("failing" if begun else "todo", own, failures, self.cut_short, printed)
+        status: Status = "failing" if begun and failures else "todo"
+        return Verdict(status, own, failures, self.cut_short, printed)
+
+    def joined(self, other: "Verdict") -> "Verdict":
+        """One verdict from two checks of the same module, each of which ran other clauses."""
+        clauses = self.clauses | {x: to for x, to in other.clauses.items() if to != "todo"}
+        stop = [each.failures[0] for each in (self, other) if each.cut_short][:1]
+        rest = (x for x in dict.fromkeys(self.failures + other.failures) if x not in stop)
+        failures = stop + in_reading_order(rest, list(clauses))
+        status: Status = "todo" if self.status == other.status == "todo" else "failing"
+        if not failures and set(clauses.values()) == {"passed"}:
+            status = "passed"
+        return Verdict(status, clauses, failures, bool(stop), other.printed | self.printed)
 
     @property
     def prints(self) -> list[list[str]]:
@@ -94,13 +109,18 @@ def unchecked(lesson: Lesson, failure: Failure | None = None) -> Verdict:
     return Verdict("failing", clauses, [failure]) if failure else Verdict("todo", clauses, [])
 
 
+def in_reading_order(failures: Iterable[Failure], order: list[str]) -> list[Failure]:
+    return sorted(
+        failures, key=lambda f: (f.unwritten, order.index(f.clause or order[0]), f.hidden)
+    )
+
+
 def tally(
     lesson: Lesson, tests: dict[str, str], results: dict[str, Failure | None], stop: Failure | None
 ) -> Verdict:
     """`tests` maps each expected test to its clause. One that has no result has not passed."""
     order = list(lesson.contract.clauses)
-    failures = [failure for failure in results.values() if failure]
-    failures.sort(key=lambda f: (f.unwritten, order.index(f.clause or order[0]), f.hidden))
+    failures = in_reading_order(filter(None, results.values()), order)
     failures = [stop, *failures] if stop else failures
     passed = {test for test, failure in results.items() if failure is None}
 

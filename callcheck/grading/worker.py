@@ -29,7 +29,8 @@ def prepare(job: dict[str, Any]) -> Check:
         warm_up()
     gc.freeze()  # so that the check doesn't search, and copy, all that is loaded by now
     private = [Path(name) for name in job["private"]]
-    return Check(lesson, Path(job["source"]), job["seed"], job["first_failure"], private)
+    source = Path(job["source"])
+    return Check(lesson, source, job["seed"], job["first_failure"], private, job["clauses"])
 
 
 def run(check: Check, scratch: Path) -> NoReturn:

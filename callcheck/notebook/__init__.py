@@ -3,6 +3,7 @@
 from callcheck.notebook.overview import show_progress
 from callcheck.notebook.pictures import conversation, origin, provenance, reply_of, state_diff, wire
 from callcheck.notebook.playing import Play, editor, menu
+from callcheck.notebook.rewording import as_recorded
 from callcheck.notebook.session import Session, open_lesson
 from callcheck.notebook.views import (
     Html,
@@ -22,6 +23,7 @@ __all__ = [
     "Html",
     "Play",
     "Session",
+    "as_recorded",
     "badge",
     "card",
     "code_block",

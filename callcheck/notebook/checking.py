@@ -3,7 +3,7 @@
 import ipywidgets
 
 from callcheck import manifest
-from callcheck.course import Lesson, Step
+from callcheck.course import Lesson
 from callcheck.grading import Failure, Verdict, cache
 from callcheck.grading.loading import short_path
 from callcheck.grading.verdict import printed_by, unchecked
@@ -45,6 +45,7 @@ class CheckPanel(Panel):
     def check(self) -> Html:
         """A kernel can't see an editor's unsaved text, but it can say that nothing was saved."""
         unchanged = self.checked == cache.learner_digest(self.lesson)
+        self.work.retry(self.lesson.contract.clauses)
         self.work.changed(but="check")
         shown = self.judged()
         if unchanged and not self.work.verdict().passed:
@@ -96,18 +97,6 @@ def mark(status: str, label: object = "") -> Html:
     return badge(f"{symbol} {label}".strip(), tone)
 
 
-def step_verdict(lesson: Lesson, step: Step, verdict: Verdict) -> Html:
-    marks = Html("").join(mark(status, clause) for clause, status in verdict.clauses.items())
-    if verdict.passed:
-        place = {"number": lesson.steps.index(step) + 1, "total": len(lesson.steps)}
-        said = say("steps.holds", name=step.function, **place)
-        return card("", marks, said, tone="good") + prints(verdict)
-    first = verdict.failures[0] if verdict.failures else None
-    if not first or (first.unwritten and step.function in first.problem.split()):
-        return tag("div", marks, note(say("steps.begin"))) + prints(verdict)
-    return tag("div", marks) + failure_card(lesson, first) + prints(verdict)
-
-
 def prints(verdict: Verdict) -> Html:
     return Html("").join(card("", note(printed_by(x)), code_block(y)) for x, y in verdict.prints)
 
@@ -129,9 +118,8 @@ def failure_card(lesson: Lesson, failure: Failure) -> Html:
     if failure.problem:
         parts.append(tag("div", text_block(failure.problem), style="margin:8px 0"))
     nowrap = "white-space:nowrap"
-    parts.append(
-        table([tag("b", label, style=nowrap), code_block(text)] for label, text in failure.details)
-    )
+    rows = ([tag("b", label, style=nowrap), code_block(text)] for label, text in failure.details)
+    parts.append(Html('<div class="callcheck-details">{}</div>').format(table(rows)))
     if failure.test and not failure.unwritten:
         key = "report.from_hidden" if failure.hidden else "report.from_test"
         parts.append(note(say(key, test=failure.test)))

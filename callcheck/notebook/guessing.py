@@ -9,8 +9,8 @@ import ipywidgets
 from IPython.lib.pretty import pretty
 
 from callcheck.grading.showing import show_error
-from callcheck.notebook.panel import Panel, button, fill, screen
-from callcheck.notebook.views import Html, card, code_block, folded, note, prose
+from callcheck.notebook.panel import Panel, button, fill, screen, show
+from callcheck.notebook.views import Html, card, code_block, folded, note, prose, tag
 from callcheck.notebook.work import Work
 from callcheck.words import say
 
@@ -75,7 +75,17 @@ class GuessPanel(Panel):
 
     def revealed(self, made: int | str) -> Html:
         """A choice is kept as its number, so that both editions can show it."""
-        self.controls.layout.display = "none"
+        show(self.controls, False)
         words = dict(enumerate(self.guess.choices)).get(made, "") if type(made) is int else made
-        said = say("steps.you_said", guess=words) if words else say("steps.skipped")
-        return note(said) + self.answer
+        return self.right_or_wrong(made, str(words)) + self.answer
+
+    def right_or_wrong(self, made: int | str, words: str) -> Html:
+        if self.guess.right is None:  # Nothing here can judge a learner's own words.
+            return note(say("steps.compare", guess=words) if words else say("steps.skipped"))
+        right = say("steps.right_is", choice=self.guess.choices[self.guess.right])
+        if not words:
+            return card("", say("steps.skipped"), " ", right)
+        said = say("steps.you_said", guess=words)
+        if made == self.guess.right:
+            return card(say("steps.right"), said, tone="good")
+        return card(say("steps.wrong"), tag("div", said), tag("div", right), tone="warn")

@@ -5,11 +5,13 @@ from collections.abc import Callable
 import ipywidgets
 
 from callcheck.course import Lesson, find
-from callcheck.grading import Verdict
+from callcheck.grading.verdict import Status
 from callcheck.notebook.checking import mark
-from callcheck.notebook.panel import Panel, button, fill, screen
+from callcheck.notebook.panel import Panel, button, fill, outside_our_page, screen
+from callcheck.notebook.steps import status_of
 from callcheck.notebook.views import Html, card, note, tag
 from callcheck.notebook.work import GRADER, Work
+from callcheck.page.link import tell
 from callcheck.progress import Progress
 from callcheck.words import say
 
@@ -36,11 +38,15 @@ class OpeningPanel(Panel):
         self.name = NameBox(work.progress, work.changed)
         parts = [self.state, self.name] if work.progress.unnamed else [self.state]
         self.static = Html("")
+        work.catch_up(but="opening")
         fill(self.state, self.draw)
         super().__init__(ipywidgets.VBox(parts), self.static)
 
     def draw(self) -> Html:
-        self.static = self.needs() + steps_line(self.lesson, self.work.verdict())
+        verdict = self.work.verdict()
+        states = [status_of(self.work, step, verdict) for step in self.lesson.steps]
+        tell(steps=states)  # Our page keeps them in view, in its bar.
+        self.static = self.needs() + outside_our_page(steps_line(self.lesson, states))
         return self.work.notices() + self.static
 
     def needs(self) -> Html:
@@ -60,9 +66,9 @@ def built_on(lesson: Lesson) -> list[Lesson]:
     return [found[earlier] for earlier in sorted(found)]
 
 
-def steps_line(lesson: Lesson, verdict: Verdict) -> Html:
+def steps_line(lesson: Lesson, states: list[Status]) -> Html:
     style = "display:inline-block;margin:2px 14px 2px 0"
     return Html(" ").join(
-        tag("span", mark(verdict.only(step.clauses).status, number), step.title, style=style)
-        for number, step in enumerate(lesson.steps, 1)
+        tag("span", mark(state, number), step.title, style=style)
+        for number, (step, state) in enumerate(zip(lesson.steps, states, strict=True), 1)
     )

@@ -24,7 +24,7 @@ def show_progress() -> Panel:
 
     fill(said, redraw)
     name = NameBox(Progress(print), redraw)
-    refresh = button(say("notebook.refresh"), redraw, said)
+    refresh = button(say("notebook.refresh"), redraw, said).add_class("callcheck-refresh")
     blank = rows_table([row(lesson, "todo", None, None) for lesson in lessons()])
     return Panel(ipywidgets.VBox([name, refresh, said, shown]), preview(blank))
 

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import ipywidgets
-from IPython.core.getipython import get_ipython
 
 from callcheck import CallcheckError
 from callcheck.grading.showing import show_error
 from callcheck.notebook.views import Html, card, code_block, note, tag
+from callcheck.page.link import request
 from callcheck.words import say
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -17,7 +17,7 @@ DOUBLE_CLICK = timedelta(seconds=0.4)
 
 # Jupyter marks a widget whose kernel has gone, and would otherwise leave its buttons looking live.
 STYLE = Html("""<style>
-.callcheck-gone {{ display: none }}
+.callcheck-gone, .callcheck-panel .callcheck-hidden {{ display: none }}
 .jupyter-widgets-disconnected > * > * > .callcheck-gone {{ display: block }}
 .callcheck-panel.jupyter-widgets-disconnected::before,
 .callcheck-panel .jupyter-widgets-disconnected::before {{ content: none }}
@@ -45,7 +45,12 @@ class Panel:
 
 
 def preview(content: Html) -> Html:
-    return note(say("notebook.preview")) + content
+    return outside_our_page(note(say("notebook.preview"))) + content
+
+
+def outside_our_page(content: Html) -> Html:
+    """Shown by any other notebook program, and by GitHub."""
+    return Html('<div class="callcheck-elsewhere">{}</div>').format(content)
 
 
 def screen(content: Html | str = "") -> ipywidgets.HTML:
@@ -65,12 +70,9 @@ def fill(target: ipywidgets.HTML, draw: Callable[[], Html]) -> None:
     target.value = str(tag("div", content, style="line-height:1.5"))
 
 
-def request_header() -> dict[str, Any]:
-    """When the page sent what the kernel is doing now, and from which cell of which open page."""
-    kernel = getattr(get_ipython(), "kernel", None)
-    request = kernel.get_parent() if kernel else {}
-    header, cell = request.get("header", {}), request.get("metadata", {}).get("cellId")
-    return {"sent": header.get("date"), "page": (header.get("session"), cell)}
+def show(widget: ipywidgets.Widget, shown: bool) -> None:
+    """By a class. In a browser, a trait that is set to None never reaches the page."""
+    widget.remove_class("callcheck-hidden") if shown else widget.add_class("callcheck-hidden")
 
 
 def button(label: str, on_press: Callable[[], Html], target: ipywidgets.HTML, **look: str) -> Any:
@@ -81,7 +83,7 @@ def button(label: str, on_press: Callable[[], Html], target: ipywidgets.HTML, **
 
     def pressed(_: object) -> None:
         nonlocal last
-        before, last = last, request_header()["sent"]
+        before, last = last, request().sent
         if before and last and last - before < DOUBLE_CLICK:
             return
         widget.disabled = True

@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets
 
-from callcheck.grading.attempts import Printed
+from callcheck.grading.printing import Printed
 from callcheck.notebook.panel import Panel, fill, preview, screen
 from callcheck.notebook.views import Html, card, code_block, note, table
 from callcheck.notebook.work import Work

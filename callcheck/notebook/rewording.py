@@ -3,7 +3,8 @@
 A cell can show a reply in any way, even with `print`. So the notice follows the cell that asked.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -14,6 +15,7 @@ from callcheck.replay.matching import ON_REWORDING
 from callcheck.words import say
 
 MOST_SHOWN = 2
+DIFFS: dict[str, None] = {}  # of the cell that is running
 
 
 def reworded(diffs: Sequence[str]) -> Html:
@@ -23,16 +25,23 @@ def reworded(diffs: Sequence[str]) -> Html:
     return card(say("notebook.reworded"), say("notebook.reworded_means"), *shown, tone="warn")
 
 
-def watch_cells(shell: Any) -> None:
-    diffs: dict[str, None] = {}
+@contextmanager
+def as_recorded() -> Iterator[None]:
+    """For a count of recorded runs, where the prose says how their prompts were worded."""
+    before = dict(DIFFS)
+    yield
+    DIFFS.clear()
+    DIFFS.update(before)
 
+
+def watch_cells(shell: Any) -> None:
     def after_cell(outcome: Any) -> None:
-        notice, picture = reworded(list(diffs)), getattr(outcome, "result", None)
+        notice, picture = reworded(list(DIFFS)), getattr(outcome, "result", None)
         if notice and not (isinstance(picture, Html) and notice in picture):
             display(notice)  # type: ignore[no-untyped-call]
 
-    ON_REWORDING.append(diffs.setdefault)
-    shell.events.register("pre_run_cell", lambda _: diffs.clear())
+    ON_REWORDING.append(DIFFS.setdefault)
+    shell.events.register("pre_run_cell", lambda _: DIFFS.clear())
     shell.events.register("post_run_cell", after_cell)
 
 

@@ -1,7 +1,7 @@
 """`lesson` in a notebook: the way to its contract, its checks, its replies and its widget."""
 
 import runpy
-from functools import partial
+from functools import cache, partial
 from types import ModuleType
 
 from IPython.core.getipython import get_ipython
@@ -13,29 +13,39 @@ from callcheck.cells.source import Source, as_cell
 from callcheck.course import Lesson, find
 from callcheck.grading.loading import read_source
 from callcheck.notebook.checking import CheckPanel
-from callcheck.notebook.exercising import exercise
 from callcheck.notebook.guessing import GuessPanel, outcome_of
+from callcheck.notebook.magic import Exercises, add_magic
 from callcheck.notebook.opening import OpeningPanel
-from callcheck.notebook.panel import Panel, screen
+from callcheck.notebook.panel import Panel, fill, screen
 from callcheck.notebook.playing import Play
 from callcheck.notebook.reflection import ReflectionPanel
 from callcheck.notebook.views import Html, card, code_block, folded, note, prose
 from callcheck.notebook.work import GRADER, Work
-from callcheck.words import say
+from callcheck.page import early  # noqa: F401 (importing it adds its hook)
+from callcheck.page.link import request
+from callcheck.words import say, spoken
 
 
 class Session(Work):
     def __init__(self, lesson: Lesson) -> None:
         super().__init__(lesson)
         self.words = lesson.widget
+        self.exercises = Exercises(self)
+        self.read_switch()
+
+    def read_switch(self) -> None:
         self.live = replay.Live.from_environment()
         self.model = self.live.model if self.live else "recorded"  # a replay takes any name
 
+    def live_for(self, recording: str) -> replay.Live | None:
+        """Never for a cell that the page runs by itself, since a request may cost money."""
+        wanted = self.live and not request().by_itself and self.is_captured(recording)
+        return self.live if wanted else None
+
     def client(self, recording: str) -> OpenAI:
         """Like `replay`; but with the live switch on, a captured run is made afresh."""
-        if self.live and self.is_captured(recording):
-            return self.live.client()
-        return self.replay(recording)
+        live = self.live_for(recording)
+        return live.client() if live else self.replay(recording)
 
     def replay(self, recording: str) -> OpenAI:
         """A real SDK client, on one of this lesson's recordings or on "l07/name". Never live."""
@@ -43,9 +53,8 @@ class Session(Work):
 
     def async_client(self, recording: str) -> AsyncOpenAI:
         """`client`, for async code."""
-        if self.live and self.is_captured(recording):
-            return self.live.async_client()
-        return self.async_replay(recording)
+        live = self.live_for(recording)
+        return live.async_client() if live else self.async_replay(recording)
 
     def async_replay(self, recording: str) -> AsyncOpenAI:
         """`replay`, for async code."""
@@ -89,18 +98,31 @@ class Session(Work):
     def code(self) -> ModuleType:
         """The learner's module if it passes, and otherwise the reference. It says which."""
         module, label = self.best_code()
-        display(Panel(screen(label), note(say("notebook.whose_code"))))  # type: ignore[no-untyped-call]
+        shown, version = screen(label), self.version
+
+        def outdated() -> Html:
+            newer = self.version != version and self.verdict().passed
+            return card("", say("notebook.run_yours"), tone="info") if newer else label
+
+        self.on_change["code", request().cell] = partial(fill, shown, outdated)
+        display(Panel(shown, note(say("notebook.whose_code"))))  # type: ignore[no-untyped-call]
         return module
 
 
+@cache
+def session_of(lesson_id: str, language: str) -> Session:
+    """One for the kernel, so that every tab and every panel shares its verdicts."""
+    return Session(find(lesson_id, language))
+
+
 def open_lesson(lesson_id: str) -> Session:
-    session = Session(find(lesson_id))
+    session = session_of(lesson_id, spoken())
+    session.read_switch()
     if live := session.live:
         title = say("notebook.live_title", model=live.model, url=live.base_url)
         display(card(title, say("notebook.live_banner", cap=live.cap), tone="bad"))  # type: ignore[no-untyped-call]
     if shell := get_ipython():
         GRADER.prepare()
-        magic = partial(exercise, session, namespace=shell.user_ns)
-        shell.register_magic_function(magic, "cell", "exercise")
+        add_magic(shell, session.exercises)
         display(OpeningPanel(session))  # type: ignore[no-untyped-call]
     return session

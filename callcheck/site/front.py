@@ -1,15 +1,20 @@
-"""The site's front page, in each language. It needs no script, and no Python."""
+"""The site's front page, in each language. Its script adds the learner's progress."""
 
 from pathlib import Path
 
 from markupsafe import Markup
 
 from callcheck import ROOT
-from callcheck.course import lessons, start_page
+from callcheck.course import Lesson, lessons, start_page
+from callcheck.grading import cache
+from callcheck.grading.loading import short_path
 from callcheck.site import STATIC
 from callcheck.words import LANGUAGES, topic
 
 TEMPLATE = STATIC / "front.html"
+LINK = Markup(
+    '<a href="{}" data-file="{}" data-verdict="{}" data-carry-on="{}"><span>{}</span>{}<i></i></a>'
+)
 
 
 def page_name(language: str) -> str:
@@ -20,18 +25,24 @@ def address(notebook: Path) -> str:
     return f"lab/index.html?path={notebook.relative_to(ROOT).as_posix()}"
 
 
-def front_page(language: str) -> str:
+def lesson_link(lesson: Lesson) -> Markup:
+    carry_on = topic("site", lesson.language)["carry_on"].format(number=lesson.number)
+    files = (short_path(lesson.starter), short_path(cache.path_of(lesson)))
+    return LINK.format(address(lesson.notebook), *files, carry_on, lesson.number, lesson.title)
+
+
+def front_page(language: str, script: str) -> str:
     course, items = lessons(language), []
     for lesson in course:
         if lesson.part:
             items.append(Markup("<h2>{}</h2>").format(lesson.part))
-        line = Markup('<a href="{}"><span>{}</span>{}</a>')
-        items.append(line.format(address(lesson.notebook), lesson.number, lesson.title))
+        items.append(lesson_link(lesson))
     link = Markup('<a href="{}" lang="{}">{}</a>')
     others = (x for x in LANGUAGES if x != language)
     return Markup(TEMPLATE.read_text("utf-8")).format(
         words=topic("site", language),
         language=language,
+        script=script,
         others=Markup(" ").join(
             link.format(page_name(x), x, topic("site", x)["language"]) for x in others
         ),

@@ -16,7 +16,7 @@ PATIENCE = 120_000  # milliseconds
 
 
 @contextmanager
-def lab_page(root, *arguments, python=sys.executable, height=1000):
+def lab_page(root, *arguments, python=sys.executable, width=1280, height=900):
     """Run `verify.py` in `root`, by default with --lab, and open the address that it prints."""
     from playwright.sync_api import expect, sync_playwright
 
@@ -45,9 +45,9 @@ def lab_page(root, *arguments, python=sys.executable, height=1000):
             time.sleep(0.2)
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-            page = browser.new_page(viewport={"width": 1280, "height": height})
-            page.set_default_timeout(PATIENCE)
-            page.goto(address[0])
+            context = browser.new_context(viewport={"width": width, "height": height})
+            context.set_default_timeout(PATIENCE)
+            (page := context.new_page()).goto(address[0])
             yield page
             browser.close()
     finally:
@@ -64,19 +64,16 @@ def command(page, name, **arguments):
     page.evaluate(script, [name, arguments])
 
 
-def run_all(page):
-    from playwright.sync_api import TimeoutError
+def awake(page):
+    """Wait until the lesson on show has run by itself."""
+    page.locator("#callcheck-bar[data-phase=ready]").wait_for()
+    return page
 
-    session = "window.jupyterapp?.shell.currentWidget?.sessionContext"
-    idle = f"{session}?.kernelDisplayStatus == 'idle'"
-    page.wait_for_function(f"{session}?.isReady")
-    try:
-        page.wait_for_function(idle, timeout=PATIENCE / 4)
-    except TimeoutError:  # On a busy machine, a new kernel is sometimes never heard from.
-        page.evaluate(f"{session}.changeKernel({{name: 'python3'}}).then(() => null)")
-        page.wait_for_function(idle)
-    command(page, "notebook:run-all-cells")
-    settle(page)
+
+def shows(place, text):
+    from playwright.sync_api import expect
+
+    expect(place).to_contain_text(text)
 
 
 def switch_to(page, path):
@@ -110,12 +107,27 @@ def cell_with(page, text):
     return page.locator(".jp-Notebook:visible .jp-Cell").nth(index)
 
 
-def write(page, name, code):
-    """Put `code` in a step's cell, and press Shift+Enter. Return the cell's output."""
-    cell = cell_with(page, f"%%exercise {name}\n")
+def text_in(cell):
+    return cell.evaluate(
+        """node => jupyterapp.shell.currentWidget.content.widgets
+            .find(cell => cell.node == node).model.sharedModel.source"""
+    )
+
+
+def type_in(cell, text):
     cell.locator(".cm-content").click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(f"%%exercise {name}\n{code}")
-    page.keyboard.press("Shift+Enter")
-    settle(page)
+    cell.page.keyboard.press("ControlOrMeta+a")
+    cell.page.keyboard.insert_text(text)
+
+
+def run(cell):
+    """Press the cell's Run button, and wait for the end. Return its output."""
+    cell.locator(".callcheck-run").click()
+    cell.locator(".callcheck-run[aria-busy=false]").wait_for()
     return cell.locator(".jp-OutputArea").first
+
+
+def write(page, name, code):
+    """Put `code` in a step's cell, and run it."""
+    type_in(cell := cell_with(page, f"%%exercise {name}\n"), f"%%exercise {name}\n{code}")
+    return run(cell)

@@ -6,8 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from callcheck import ROOT
 from callcheck.grading import Grader
+from tests.kit.editions import Lab, Site, needs_browser, needs_site
 from tests.kit.schemas import checked
+from tests.kit.site import serving
 from tools.copies import fresh_copy
 
 
@@ -57,3 +60,22 @@ def solved_course(tmp_path):
 def grader():
     with Grader(warm=True) as grader:
         yield grader
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """The browser edition. CALLCHECK_SITE names one that is built already."""
+    if not (folder := os.environ.get("CALLCHECK_SITE")):
+        folder = tmp_path_factory.mktemp("site")
+        subprocess.run([sys.executable, ROOT / "verify.py", "--site", folder], check=True)
+    with serving(folder) as server:
+        yield server
+
+
+@pytest.fixture(
+    params=[pytest.param("lab", marks=needs_browser), pytest.param("site", marks=needs_site)]
+)
+def edition(request):
+    kind, needs = (Lab, "course") if request.param == "lab" else (Site, "server")
+    with kind(request.getfixturevalue(needs)) as edition:
+        yield edition

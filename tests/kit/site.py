@@ -7,7 +7,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from tests.kit.browser import CHROMIUM, PATIENCE, QUIET
+from tests.kit.browser import CHROMIUM, PATIENCE, QUIET, awake
 
 PREFIX = "/school/course/"
 # A name of its own makes it an insecure origin, as a classroom's server is. No other name resolves.
@@ -60,13 +60,6 @@ def visitor(server):
     assert [x for x in asked if not x.startswith((server.address, "blob:", "data:"))] == []
 
 
-def awake(page):
-    """Wait until Python has started, and has opened the lesson."""
-    page.locator(".jp-Notebook .callcheck-panel").first.wait_for(state="attached")
-    page.locator("#callcheck-bar progress").wait_for(state="hidden")
-    return page
-
-
 def open_notebook(context, path):
     page = context.new_page()
     page.goto(f"lab/index.html?path={path}")
@@ -88,12 +81,3 @@ def python(page, code, seconds=300):
         }""",
         [code, seconds],
     )
-
-
-def run_all(page):
-    """Run ▸ Run All Cells, and wait for the last."""
-    page.evaluate(
-        "window.ran = false; jupyterapp.commands.execute('notebook:run-all-cells')"
-        ".finally(() => { window.ran = true }); null"
-    )
-    page.wait_for_function("window.ran", timeout=5 * PATIENCE)

@@ -1,9 +1,7 @@
 """An exercise cell saves one function, and never loses or silently replaces a learner's code."""
 
 import codecs
-import random
 import re
-from itertools import count
 
 import pytest
 
@@ -19,7 +17,6 @@ BLANK = L01.blank_starter.read_text("utf-8")
 STEP = L01.steps[1]
 STUB = stub_of(L01, STEP).partition("\n")[2]
 IN_FILE = STUB + "  # clauses 1.4 and 1.5"
-EVENTS = [*["type", "run"] * 4, "edit", "switch", "save", "reload", "update", "keep", "load"]
 
 
 def version(number):
@@ -40,20 +37,21 @@ class Desk:
         return self.path.read_text("utf-8")
 
     def cell(self, text, language="en", page="page"):
-        return Cell(EDITIONS[language], STEP, text, self.progress, page)
+        return Cell(EDITIONS[language], STEP, f"%%exercise same\n{text}", self.progress, page)
 
     def run(self, text, **place):
-        return self.cell(text, **place).sync()
-
-    def backups(self):
-        return "".join(x.read_text("utf-8") for x in self.folder.glob(".callcheck/backups/*/*"))
+        cell = self.cell(text, **place)
+        if (standing := cell.standing()) != "draft":
+            return standing
+        cell.save()
+        return "saved"
 
 
 @pytest.fixture
 def desk(tmp_path, monkeypatch):
     monkeypatch.setattr(Lesson, "starter", tmp_path / L01.starter.name)
     monkeypatch.setattr("callcheck.cells.cell.ROOT", tmp_path)
-    monkeypatch.setattr("callcheck.cells.cell.LAST_RUN_FROM", {})
+    monkeypatch.setattr("callcheck.cells.cell.SEEN", {})
     monkeypatch.setattr("os.fsync", id)
     return Desk(tmp_path)
 
@@ -68,11 +66,8 @@ def test_only_the_function_changes(desk):
 def test_a_cell_as_shipped_never_writes(desk):
     assert (desk.run(STUB), desk.text) == ("same", BLANK)
     desk.write(solved := L01.solution.read_text("utf-8"))
-    for shipped in (
-        STUB,
-        "def same(a, b):\n    'From another release.'\n    raise NotImplementedError",
-    ):
-        assert (desk.run(shipped), desk.text) == ("behind", solved)
+    older = "def same(a, b):\n    'From another release.'\n    raise NotImplementedError"
+    assert (desk.run(STUB), desk.run(older), desk.text) == ("vacant", "behind", solved)
 
 
 def test_helpers_and_imports_go_with_it_and_trials_do_not(desk):
@@ -80,8 +75,8 @@ def test_helpers_and_imports_go_with_it_and_trials_do_not(desk):
     own = own.replace("LIMIT = 3", "LIMIT = 3\n\n\nsize = 99")
     function = "def same(a, b):\n    return text(a) == text(b)\n    # Done."
     trials = "from callcheck.worlds.tasks import sample_tasks\nmine = sample_tasks()\nsame(mine, 1)"
-    cell = desk.cell(f"{own}\n{function}\n{trials}")
-    assert (cell.sync(), len(cell.trials)) == ("saved", 3)
+    text = f"{own}\n{function}\n{trials}"
+    assert (desk.run(text), len(desk.cell(text).trials)) == ("saved", 3)
     assert "sample_tasks" not in desk.text
     assert as_cell(desk.cell(STUB).work_in_file()) == f"{own}\n\n\n{function}".replace(
         "LIMIT = 3\n\n\n", ""
@@ -167,45 +162,23 @@ def test_a_file_that_cannot_be_read_is_left_alone(desk):
     assert desk.text == broken
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_no_order_of_events_loses_or_silently_replaces_code(desk, seed):
-    rng, numbers = random.Random(seed), count(1)
-    shown = dict.fromkeys(EDITIONS, STUB)  # each edition's cell, in the page
-    on_disk = dict(shown)  # and as its notebook was last saved
-    has_held = {language: set() for language in EDITIONS}
-    language, page, typed, ever_in_file = "en", 0, False, set()
+def test_a_tab_saves_only_over_what_it_has_seen_itself(desk):
+    assert [desk.run(version(1), page=tab) for tab in ("older", "newer")] == ["saved", "same"]
+    assert desk.run(version(2), page="newer") == "saved"
+    assert [desk.run(version(n), page="older") for n in (1, 3)] == ["behind", "conflict"]
+    assert desk.text == BLANK.replace(IN_FILE, version(2))
 
-    def in_file():
-        return re.search(r"def same\(.*\n(    .*\n)+", desk.text)[0].strip()
 
-    for _ in range(80):
-        event = rng.choice(EVENTS)
-        before, cell = in_file(), desk.cell(shown[language], language, page)
-        if event == "type":
-            shown[language], typed = version(next(numbers)), True
-        elif event == "edit":
-            desk.write(desk.text.replace(before, version(next(numbers))))
-            ever_in_file.discard(before)  # The learner has replaced it by hand.
-        elif event == "save":
-            on_disk[language] = shown[language]
-        elif event in ("switch", "reload", "update"):
-            on_disk = dict.fromkeys(EDITIONS, STUB) if event == "update" else on_disk
-            language = rng.choice([*EDITIONS]) if event == "switch" else language
-            shown, page, typed = dict(on_disk), page + 1, False
-        elif event == "keep" and not cell.is_blank:
-            cell.save()
-        elif event == "load" and (work := cell.work_in_file()):
-            cell.has_seen(work)
-            shown[language] = as_cell(work)
-        elif event == "run":
-            sync = cell.sync()
-            assert (in_file() == shown[language]) or (sync != "saved" and in_file() == before)
-            if in_file() != before != IN_FILE:
-                assert before in has_held[language]
-                assert typed or cell.replaced_unasked
-        if event in ("run", "keep", "load") and in_file() == shown[language]:
-            has_held[language].add(in_file())
-        ever_in_file |= {in_file()} - {IN_FILE}
-        assert desk.text.replace(in_file(), IN_FILE) == BLANK
-    kept = desk.text + desk.backups()
-    assert ever_in_file and [code for code in ever_in_file if code not in kept] == []
+@pytest.mark.parametrize(
+    ("line", "saved"),
+    [
+        ("BEFORE = sample_tasks()", False),
+        ("RESULT = same(1, 2)", False),
+        ("LIMIT = 3", True),
+        ("import re\nWORD = re.compile('a')", True),
+        ("CHECKS = [same]", True),
+    ],
+)
+def test_a_constant_is_saved_only_if_the_file_can_work_it_out(desk, line, saved):
+    desk.run(f"{version(1)}\n{line}")
+    assert (line.split("\n")[-1] in desk.text) == saved

@@ -248,6 +248,7 @@ def test_run_may_await(starter, typed, status, expected):
     assert expected in shown.getvalue() if expected else shown.getvalue() == ""
 
 
+@pytest.mark.slow  # It needs ruff.
 def test_a_blank_starter_keeps_async_and_loses_the_bodies():
     named = Source(blank_of(L16)).named
     assert [name for name in named if named[name].is_blank] == list(L16.recipe.blanks)

@@ -19,11 +19,18 @@ def unpack(packages, course):
 
 unpack`;
 
-export async function loadPyodide({ callcheck: site, stdout, stderr }) {
-  const address = (name) => new URL(`${name}?v=${site.versions[name]}`, import.meta.url).href;
-  const channel = new BroadcastChannel(site.channel);
+// JupyterLite never hears that its worker has failed, so the page is told directly.
+export function loadPyodide(options) {
+  const channel = new BroadcastChannel(options.callcheck.channel);
   const tellPage = (message) => channel.postMessage(message);
+  return start(options, tellPage).catch((error) => {
+    tellPage({ kind: "failed", cause: error.message });
+    throw error;
+  });
+}
 
+async function start({ callcheck: site, stdout, stderr }, tellPage) {
+  const address = (name) => new URL(`${name}?v=${site.versions[name]}`, site.runtime).href;
   const total = Object.values(site.sizes).reduce((sum, size) => sum + size);
   let fetched = 0;
   async function download(name) {
@@ -49,15 +56,15 @@ export async function loadPyodide({ callcheck: site, stdout, stderr }) {
 
   async function engine() {
     const { loadPyodide } = await import(address("pyodide.mjs"));
-    const indexURL = new URL(".", import.meta.url).href;
+    const indexURL = site.runtime;
     const env = { HOME: "/home/pyodide", PYTHONHASHSEED: "0" }; // the seed of a local check
     return loadPyodide({ indexURL, stdLibURL: address("stdlib.zip"), env, stdout, stderr });
   }
 
   const [pyodide, { openStore }, { startClock }, packages, course] = await Promise.all([
     engine(),
-    import(address("store.js")),
-    import(address("clock.js")),
+    import("./store.js"),
+    import("./clock.js"),
     whole("packages.bin"),
     whole("course.bin"),
     wasm,

@@ -40,7 +40,9 @@ async function unused(files, path) {
 export function openStore(name) {
   // Each use has a connection of its own, since an open one would block JupyterLite's upgrades.
   async function using(mode, work) {
-    const database = await finished(indexedDB.open(name));
+    const opening = indexedDB.open(name);
+    opening.onupgradeneeded = () => opening.transaction.abort(); // JupyterLite makes it, not we
+    const database = await finished(opening);
     try {
       const transaction = database.transaction("files", mode);
       const both = [work(transaction.objectStore("files")), finished(transaction)];
@@ -50,18 +52,22 @@ export function openStore(name) {
     }
   }
 
-  return {
-    read: (prefixes) =>
-      using("readonly", async (files) => {
-        const found = {};
-        for (const prefix of JSON.parse(prefixes)) {
-          const range = IDBKeyRange.bound(prefix, prefix.endsWith("/") ? `${prefix}\uffff` : prefix);
-          for (const model of await finished(files.getAll(range))) {
-            if (model.type === "file") found[model.path] = bytesOf(model);
-          }
+  const each = (prefixes, take) =>
+    using("readonly", async (files) => {
+      const found = {};
+      for (const prefix of prefixes) {
+        const range = IDBKeyRange.bound(prefix, prefix.endsWith("/") ? `${prefix}\uffff` : prefix);
+        for (const model of await finished(files.getAll(range))) {
+          if (model.type === "file") found[model.path] = take(model);
         }
-        return JSON.stringify(found);
-      }),
+      }
+      return found;
+    });
+
+  return {
+    read: async (prefixes) => JSON.stringify(await each(JSON.parse(prefixes), bytesOf)),
+
+    dated: (prefixes) => each(prefixes, (x) => ({ text: bytesOf(x), changed: x.last_modified })),
 
     // All of [path, old, new] or, if any file is no longer its `old`, none.
     write: (changes) =>
