@@ -1,7 +1,9 @@
 """Notices edits to the files that a verdict rests on. It catches slips; it can't stop a cheat."""
 
+import os
 import re
 import shlex
+import time
 from contextlib import suppress
 
 from callcheck import ROOT
@@ -21,15 +23,30 @@ COUNTED = re.compile(
     r"|lessons/.*/(TASK\.md|lesson\.toml|starter\.py)"
 )
 MOST_LISTED = 20
+COARSEST_CLOCK = 2  # seconds, within which a file system may give two writes one time
+READ: dict[str, tuple[tuple[int, ...], str]] = {}
 
 
 def file_digests() -> dict[str, str]:
     found = {}
     names = (name for part in GUARDED for name in files_in(ROOT, part))
     for name in sorted(filter(COUNTED.fullmatch, names)):
-        with suppress(OSError), open(f"{ROOT}/{name}", "rb") as file:  # noqa: PTH123 (speed)
-            found[name] = digest_of(file.read())
+        with suppress(OSError):
+            found[name] = digest_at(f"{ROOT}/{name}")
     return found
+
+
+def digest_at(path: str) -> str:
+    """One process reads a file again only if it has changed, or was too new to be sure of."""
+    facts = os.stat(path)  # noqa: PTH116 (speed)
+    stamp = (facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns, facts.st_ino)
+    if (known := READ.get(path)) and known[0] == stamp:
+        return known[1]
+    with open(path, "rb") as file:  # noqa: PTH123 (speed)
+        digest = digest_of(file.read())
+    if time.time() - max(facts.st_mtime, facts.st_ctime) > COARSEST_CLOCK:
+        READ[path] = stamp, digest
+    return digest
 
 
 def edited() -> list[str]:

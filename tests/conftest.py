@@ -1,8 +1,12 @@
 """The project's tests are offline, whatever the terminal that started them was set up for."""
 
 import os
+import re
 import sys
+from functools import cache
 from importlib.util import find_spec
+
+import pytest
 
 os.environ.pop("CALLCHECK_LIVE", None)
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles the kit again
@@ -20,9 +24,20 @@ def refuse_other_hosts(event, args):
 
 sys.addaudithook(refuse_other_hosts)
 
-if not find_spec("hypothesis"):  # a learner's install leaves it out
-    collect_ignore = [
-        "kit/test_agent_properties.py",
-        "kit/test_loops_agree.py",
-        "kit/test_run_guarded.py",
-    ]
+
+@cache
+def uses_hypothesis(path):
+    return path.suffix == ".py" and re.search(rb"(?m)^(from|import) hypothesis", path.read_bytes())
+
+
+def pytest_ignore_collect(collection_path):
+    """A learner's install leaves Hypothesis out."""
+    return (not find_spec("hypothesis") and bool(uses_hypothesis(collection_path))) or None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """So its tests go with the slow suites, which CI runs once it has installed its tools."""
+    for item in items:
+        if uses_hypothesis(item.path):
+            item.add_marker(pytest.mark.slow)

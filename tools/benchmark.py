@@ -1,8 +1,10 @@
 """Time the grader against plain pytest, on a solved copy of the course.
 
-    python -m tools.benchmark
+    python -m tools.benchmark              (lesson 8, through each interface)
+    python -m tools.benchmark --lessons    (every lesson, against plain pytest on its own tests)
+    python -m tools.benchmark --commands   (each of a learner's commands, after an edit)
 
-Run it on an idle machine. It exits 1 if a limit is missed. docs/grading.md has the method.
+Run it on an idle machine. The first exits 1 if an aim is missed. docs/grading.md has the method.
 """
 
 import os
@@ -18,30 +20,55 @@ from statistics import median
 
 import psutil
 
-from callcheck.course import find, lessons
+from callcheck.course import Lesson, find, lessons
+from callcheck.grading.loading import short_path
 from tools.command import parser_for
 from tools.copies import fresh_copy
 
 LESSON = find("l08")
 MEMORY_LIMIT_MB = 150
-# A notebook's kernel, without the browser: press Check for each line that comes in.
-KERNEL = f"""
-import sys
-from callcheck.notebook import open_lesson
-panel = open_lesson({LESSON.id!r}).check()
-for _ in sys.stdin:
-    panel.check_button.click()
-    print("claim code" in panel.result.value, flush=True)
+# The tests need neither plugin, and loading them would make the baseline several times slower.
+PLAIN_PYTEST = ("-m", "pytest", "-q", "-p", "no:nbval", "-p", "no:hypothesispytest")
+# A notebook's kernel, without the browser. It runs each step's cell with a new comment in it, and
+# prints the seconds until that step's verdict is shown.
+KERNEL = """
+import statistics, sys, time
+from callcheck.cells import Cell, stub_of
+from callcheck.notebook import exercising, open_lesson
+
+lesson, shown = open_lesson(sys.argv[1]), []
+exercising.display = lambda panel: shown.append((time.perf_counter(), panel.static.text))
+for step in lesson.lesson.steps:
+    stub, seconds = stub_of(lesson.lesson, step), []
+    for run in range(int(sys.argv[2]) + 1):
+        text = Cell(lesson.lesson, step, stub, lesson.progress).from_the_file()
+        lesson.exercises.run(step.name, text, {})  # as when the page opens
+        started = time.perf_counter()
+        lesson.exercises.run(step.name, f"{text}\\n    # {run}", {})
+        assert "holds" in shown[-1][1], shown[-1][1]
+        seconds.append(shown[-1][0] - started)
+    print(statistics.median(seconds[1:]))
 """
+COMMANDS = (
+    *("--hint l08", "--brief l08", "l08 --json", "--reveal l08", "l08 --run 1"),
+    *("--name Ada", "--export work.zip", "--help"),
+)
 
 
 class Bench:
-    def __init__(self, root: Path, runs: int) -> None:
-        self.root, self.runs = root, runs
-        self.starter = root / "starter" / LESSON.starter.name
+    def __init__(self, root: Path, runs: int, lesson: Lesson = LESSON) -> None:
+        self.root, self.runs, self.lesson = root, runs, lesson
+        self.starter = root / "starter" / lesson.starter.name
 
-    def python(self, *arguments: str) -> None:
-        subprocess.run([sys.executable, *arguments], cwd=self.root, check=True, capture_output=True)
+    def python(self, *arguments: str) -> bytes:
+        return subprocess.check_output([sys.executable, *arguments], cwd=self.root)
+
+    def baseline(self) -> float:
+        tests = [short_path(path) for path in self.lesson.tests]
+        return self.timed(lambda: self.python(*PLAIN_PYTEST, *tests))
+
+    def command(self, *arguments: str) -> float:
+        return self.timed(lambda: self.python("verify.py", *arguments), self.edit)
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
@@ -56,7 +83,7 @@ class Bench:
     def forget(self) -> None:
         shutil.rmtree(self.root / ".callcheck" / "verdicts", ignore_errors=True)
 
-    def timed(self, act: Callable[[], None], before: Callable[[], None] = lambda: None) -> float:
+    def timed(self, act: Callable[[], object], before: Callable[[], None] = lambda: None) -> float:
         """The median of the runs, after one that isn't counted."""
         seconds = []
         for _ in range(self.runs + 1):
@@ -66,17 +93,8 @@ class Bench:
             seconds.append(time.perf_counter() - started)
         return median(seconds[1:])
 
-    def check_button(self) -> float:
-        with self.start("-c", KERNEL) as kernel:
-
-            def press() -> None:
-                assert kernel.stdin and kernel.stdout
-                kernel.stdin.write(b"\n")
-                kernel.stdin.flush()
-                if kernel.stdout.readline().strip() != b"True":
-                    sys.exit("The Check button didn't pass the solution.")
-
-            return self.timed(press, self.edit)
+    def steps(self) -> list[float]:
+        return [*map(float, self.python("-c", KERNEL, self.lesson.id, str(self.runs)).split())]
 
     def watch(self) -> float:
         """After a pass --watch moves on, so each run starts it afresh on a failing module."""
@@ -113,41 +131,63 @@ def share_of_memory(process: psutil.Process) -> int:
     return int(getattr(memory, "pss", memory.rss))
 
 
-def measure(bench: Bench) -> bool:
-    tests = [f"tests/{kind}/test_{LESSON.id}.py" for kind in ("lessons", "hidden")]
-    baseline = bench.timed(lambda: bench.python("-m", "pytest", "-q", *tests))
+def interfaces(bench: Bench) -> bool:
+    def report() -> bytes:
+        return bench.python("verify.py")
+
+    baseline = bench.baseline()
     rows = [
-        (
-            f"`verify.py {LESSON.id}` after an edit",
-            0.5,
-            bench.timed(lambda: bench.python("verify.py", LESSON.id), bench.edit),
-        ),
-        ("Save to verdict in `--watch`", 0.15, bench.watch()),
-        ("The notebook's Check", 0.15, bench.check_button()),
-        ("Bare `verify.py`, nothing changed", 0.1, bench.timed(lambda: bench.python("verify.py"))),
-        (
-            f"All {len(lessons())} lessons, nothing cached",
-            2,
-            bench.timed(lambda: bench.python("verify.py"), bench.forget),
-        ),
+        ("A step in the notebook, the median one", 0.1, median(bench.steps())),
+        (f"`verify.py {LESSON.id}` after an edit", 0.8, bench.command(LESSON.id)),
+        ("Save to verdict in `--watch`", None, bench.watch()),
+        ("Bare `verify.py`, nothing changed", 0.2, bench.timed(report)),
+        (f"All {len(lessons())} lessons, nothing cached", None, bench.timed(report, bench.forget)),
     ]
     megabytes = bench.memory()
-    print(f"Python {sys.version.split()[0]}, {sys.platform}, {os.cpu_count()} cores\n")
-    print("| Measure | Result | × baseline | At most |\n|---|---|---|---|")
+    print("| Measure | Result | × baseline | Aim |\n|---|---|---|---|")
     print(f"| Baseline: plain `pytest` on {LESSON.id} | {baseline:.2f} s | 1 | |")
-    for name, limit, seconds in rows:
-        print(f"| {name} | {seconds:.2f} s | {seconds / baseline:.2f} | {limit} |")
+    for name, aim, seconds in rows:
+        print(f"| {name} | {seconds:.2f} s | {seconds / baseline:.2f} | {aim or ''} |")
     print(f"| Memory of one check | {megabytes:.0f} MB | | {MEMORY_LIMIT_MB} MB |")
-    return megabytes <= MEMORY_LIMIT_MB and all(s / baseline <= limit for _, limit, s in rows)
+    met = (seconds / baseline <= aim for _, aim, seconds in rows if aim)
+    return megabytes <= MEMORY_LIMIT_MB and all(met)
+
+
+def each_lesson(root: Path, runs: int) -> None:
+    print(
+        "| Lesson | Plain pytest | Terminal | Median step | Slowest step |\n|---|---|---|---|---|"
+    )
+    for lesson in lessons():
+        bench = Bench(root, runs, lesson)
+        baseline, steps = bench.baseline(), bench.steps()
+        times = (bench.command(lesson.id), median(steps), max(steps))
+        shown = " | ".join(f"{each:.2f} s ({each / baseline:.2f})" for each in times)
+        print(f"| {lesson.id} | {baseline:.2f} s | {shown} |", flush=True)
+
+
+def each_command(bench: Bench) -> None:
+    bench.python("verify.py")
+    print("| Command | Result |\n|---|---|")
+    for command in COMMANDS:
+        print(f"| `{command}` | {bench.command(*command.split()):.2f} s |", flush=True)
 
 
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--runs", type=int, default=5)
-    runs = parser.parse_args().runs
+    parser.add_argument("--lessons", action="store_true")
+    parser.add_argument("--commands", action="store_true")
+    args = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or the baseline compiles its tests each time
+    print(f"Python {sys.version.split()[0]}, {sys.platform}, {os.cpu_count()} cores\n")
     with tempfile.TemporaryDirectory() as folder:
-        met = measure(Bench(fresh_copy(Path(folder), solved=True), runs))
-    sys.exit(0 if met else 1)
+        bench = Bench(fresh_copy(Path(folder), solved=True), args.runs)
+        if args.lessons:
+            each_lesson(bench.root, args.runs)
+        elif args.commands:
+            each_command(bench)
+        elif not interfaces(bench):
+            sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -37,8 +37,9 @@ for each in lessons()[: lesson.lesson.number]:
 PRESS_ALL = """
 import ipywidgets
 widgets = lambda: list(ipywidgets.widgets.widget._instances.values())
+hidden = lambda button: "callcheck-hidden" in button._dom_classes
 for each in widgets():
-    if isinstance(each, ipywidgets.Button) and not each.disabled and each.layout.display != "none":
+    if isinstance(each, ipywidgets.Button) and not each.disabled and not hidden(each):
         each.click()
 print(*(x.value for x in widgets() if isinstance(x, ipywidgets.HTML) and {raised!r} in x.value))
 ipywidgets.Widget.close_all()
@@ -52,7 +53,8 @@ def notebook_faults(page: Any, lesson: Lesson) -> Iterator[str]:
     for state, status in (("untouched", "todo"), ("solved", "passed")):
         if state == "solved":
             site.python(page, SOLVE)
-        site.run_all(page)
+            page.reload()
+            site.awake(page)
         yield from (f"{state}: {error}" for error in page.evaluate(ERRORS))
         if raised := site.python(page, PRESS_ALL.format(raised=say("notebook.raised"))).strip():
             yield f"{state}: a widget shows {raised}"

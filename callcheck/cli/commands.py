@@ -3,9 +3,11 @@
 import sys
 from argparse import Namespace
 from dataclasses import asdict
+from functools import cached_property
+from importlib import import_module
 from keyword import iskeyword
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from callcheck import ROOT, CallcheckError, manifest
 from callcheck.cli import launch
@@ -13,8 +15,6 @@ from callcheck.cli.answers import read_answers
 from callcheck.cli.arguments import parse
 from callcheck.cli.brief import brief_json, brief_markdown
 from callcheck.cli.documents import lesson_json, print_json, reflection_json
-from callcheck.cli.terminal import Terminal
-from callcheck.cli.text import prose
 from callcheck.course import Lesson, find, lessons, next_lesson, start_page
 from callcheck.files import back_up, typed_path, write_atomically
 from callcheck.grading import Grader, Verdict, grade_all
@@ -22,6 +22,9 @@ from callcheck.grading.loading import LoadError, read_source, short_path
 from callcheck.progress import Progress
 from callcheck.shadows import refuse_shadows
 from callcheck.words import say, spoken
+
+if TYPE_CHECKING:
+    from callcheck.cli.terminal import Terminal
 
 EARNS_CODES = ("overview", "check", "watch", "attest", "submit")
 
@@ -44,8 +47,16 @@ class Commands:
         self.args, self.grader = args, grader
         self.named = None if args.lesson is None else find(args.lesson)
         self.progress = Progress(notify=lambda text: print(text, file=sys.stderr))
-        self.terminal = Terminal(self.progress)
-        self.terminal.console.quiet = args.json
+        grader.meanwhile = lambda: import_module("rich.markdown") and self.terminal
+
+    @cached_property
+    def terminal(self) -> "Terminal":
+        """Rich is slow to import, so a check starts its worker first."""
+        from callcheck.cli.terminal import Terminal
+
+        terminal = Terminal(self.progress)
+        terminal.console.quiet = self.args.json
+        return terminal
 
     def report(self, status: int = 0, /, **fields: Any) -> int:
         """End a command. Nothing counts as passed while the course's own files are edited."""
@@ -94,7 +105,7 @@ class Commands:
             self.terminal.line(say("cli.finished"), "bold green")
         elif (status := found[upcoming.id].status) != "passed":
             self.terminal.line(say(f"cli.next_{status}", id=upcoming.id, title=upcoming.title))
-        entries = [lesson_json(lesson, verdict, self.progress) for lesson, verdict in verdicts]
+        entries = [lesson_json(*each, self.progress) for each in verdicts if self.args.json]
         unpassed = not all(verdict.passed for verdict in found.values())
         return self.report(int(unpassed), next=upcoming and upcoming.id, lessons=entries)
 
@@ -113,7 +124,7 @@ class Commands:
         lesson = self.lesson()
         brief = brief_json(lesson, self.grade(lesson))
         self.terminal.heading(lesson)
-        self.terminal.console.print(prose(brief_markdown(lesson, brief)))
+        self.terminal.markdown(brief_markdown(lesson, brief))
         return self.report(**brief)
 
     def hint(self) -> int:

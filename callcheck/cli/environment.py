@@ -4,11 +4,11 @@ import hashlib
 import re
 import sys
 import tomllib
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from callcheck import ROOT, CallcheckError
 from callcheck.files import MB, decode, read_at_most
+from callcheck.installed import versions
 from callcheck.words import say
 
 VENV = ROOT / ".venv"
@@ -56,11 +56,8 @@ def has_locked(extra: str, lock: Path) -> bool:
     """A build's label doesn't count, as in 2.13.0+cpu."""
     project = tomllib.loads(course_text(ROOT / "pyproject.toml"))["project"]
     names = (re.split("[<>=]", need)[0] for need in project["optional-dependencies"][extra])
-    locked = pins(lock)
-    try:
-        return all(version(name).partition("+")[0] == locked.get(name) for name in names)
-    except PackageNotFoundError:
-        return False
+    locked, installed = pins(lock), versions()
+    return all(installed.get(name, "").partition("+")[0] == locked.get(name) for name in names)
 
 
 class Extra:

@@ -62,6 +62,6 @@ def lab(notebook: Path) -> int:
 
 def self_test() -> int:
     command = [sys.executable, "-m", "pytest", "-n", "auto", "--maxprocesses=4", "--dist=worksteal"]
-    command += ["-q", "-rfEs", "-m", "not slow"]
+    command += ["-q", "-rfEs", "-m", "not slow", "-p", "no:nbval"]  # Its tests load it themselves.
     status = subprocess.call(command, cwd=ROOT)
     return status if status in (0, 1) else 2

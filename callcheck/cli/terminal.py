@@ -35,6 +35,9 @@ class Terminal:
     def block(self, content: RenderableType) -> None:
         self.console.print(Padding(content, (0, 0, 1, 2), expand=False))
 
+    def markdown(self, text: str) -> None:
+        self.console.print(prose(text))
+
     def mark(self, status: str, text: str = "") -> Text:
         symbol = MARKS[status][not self.console.encoding.startswith("utf")]
         return Text(f"{symbol} {text}".strip(), COLOURS[status])

@@ -1,8 +1,10 @@
 """One lesson: its words, and where its files are."""
 
+import json
 import re
 import tomllib
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +12,7 @@ from typing import Any
 
 from callcheck import ROOT, CallcheckError
 from callcheck.course.contract import Contract
-from callcheck.files import decode
+from callcheck.files import decode, digest_of, write_atomically
 from callcheck.words import say, spoken
 
 # The keys of lesson.toml that a translation holds.
@@ -161,9 +163,15 @@ def start_page(language: str) -> Path:
 
 
 @lru_cache(maxsize=64)
-def parsed(toml: bytes) -> dict[str, Any]:
-    """Kept by content, so that an edit is still seen."""
-    return tomllib.loads(decode(toml))
+def parsed(toml: bytes, folder: Path) -> dict[str, Any]:
+    """Kept by content, so that an edit is still seen. JSON reads fifty times as fast as TOML."""
+    kept, digest = folder / "__pycache__" / "lesson.json", digest_of(toml)
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return dict(json.loads(kept.read_bytes())[digest])
+    data = tomllib.loads(decode(toml))
+    with suppress(OSError):
+        write_atomically(kept, json.dumps({digest: data}).encode(), durable=False)
+    return data
 
 
 def right_choice(english: dict[str, Any]) -> dict[str, int]:
@@ -177,7 +185,7 @@ def read(folder: Path, language: str) -> Lesson:
     if not words.is_dir():
         words, language = folder, "en"
     try:
-        own, translated = (parsed((x / "lesson.toml").read_bytes()) for x in (folder, words))
+        own, translated = (parsed((x / "lesson.toml").read_bytes(), x) for x in (folder, words))
         data = own | {key: translated[key] for key in WORDS if key in translated}
         return Lesson(
             id=folder.name,

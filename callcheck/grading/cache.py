@@ -5,7 +5,6 @@ import json
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 
 from callcheck import ROOT, manifest
@@ -13,9 +12,10 @@ from callcheck.course import Lesson
 from callcheck.files import MB, OverLimit, parse_json, read_at_most, write_atomically
 from callcheck.grading.loading import MODULE_BYTES, own_files
 from callcheck.grading.verdict import Verdict
+from callcheck.installed import versions
 
 FOLDER = ROOT / ".callcheck" / "verdicts"
-INSTALLED = f"{sys.version} {version('openai')} {version('pytest')}"
+INSTALLED = json.dumps([sys.version, *map(versions().get, ("openai", "pytest"))])
 
 
 def digest(paths: Iterable[Path], *facts: str) -> str:

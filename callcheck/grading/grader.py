@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import LifoQueue
@@ -33,6 +32,7 @@ class Grader:
         self.warm, self.fork = warm, fork
         self.worker: Worker | None = None
         self.course = ""  # the digest of the course that the worker has imported
+        self.meanwhile: Callable[[], object] = tuple  # what to do while a worker starts
 
     def grade(
         self,
@@ -53,6 +53,7 @@ class Grader:
         if verdict := cache.recall(lesson, key):
             return verdict
         self.prepare(course)
+        self.meanwhile()
 
         def explained(verdict: Verdict) -> Verdict:
             if not lesson.together:
@@ -139,15 +140,25 @@ def untouched(lesson: Lesson, source: Path) -> bool:
 def grade_all(lessons: Sequence[Lesson], seed: str) -> Iterator[tuple[Lesson, Verdict]]:
     """Grade lessons side by side, and yield each verdict as it comes."""
     course = cache.course_digest()
-    if IN_BROWSER:  # which has no threads
-        return ((lesson, Grader().grade(lesson, seed, course)) for lesson in lessons)
-    return in_parallel(lambda grader, lesson: grader.grade(lesson, seed, course), lessons, most=4)
+    unknown = []
+    for lesson in lessons:
+        blank = unchecked(lesson) if untouched(lesson, lesson.starter) else None
+        if verdict := blank or cache.recall(lesson, cache.key(lesson, seed, course)):
+            yield lesson, verdict
+        elif IN_BROWSER:  # which has no threads
+            yield lesson, Grader().grade(lesson, seed, course)
+        else:
+            unknown.append(lesson)
+    if unknown:
+        yield from in_parallel(lambda grader, x: grader.grade(x, seed, course), unknown, most=4)
 
 
 def in_parallel(
     work: Callable[[Grader, Job], Result], jobs: Iterable[Job], most: int
 ) -> Iterator[tuple[Job, Result]]:
     """Share the jobs among one grader a core, up to `most`."""
+    from concurrent.futures import ThreadPoolExecutor, as_completed  # slow to import
+
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     width = min(most, cores)
     idle: LifoQueue[Grader] = LifoQueue()

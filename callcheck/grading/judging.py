@@ -66,6 +66,7 @@ class Judge:
         with (
             chdir(scratch),
             patch.multiple(sys, stdin=keyboard, breakpointhook=keyboard.read, path=path),
+            patch.multiple(sys, stdout=Printed(most=0), stderr=Printed(most=0)),
             patch.dict(os.environ, PYTEST_ADDOPTS="", PYTEST_PLUGINS=""),
             patch.object(Printed, "listener", self.heard),
             solution_hidden(self.check),

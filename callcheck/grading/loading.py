@@ -8,12 +8,11 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
-from importlib.util import spec_from_loader
 from itertools import count
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import Any
 
 from callcheck import IN_BROWSER, ROOT, CallcheckError
 from callcheck.course import Lesson, lessons
@@ -84,8 +83,11 @@ def compiled(source: str, path: Path, module: str, packages: tuple[str, ...]) ->
     return code
 
 
-class Package(MetaPathFinder, Loader):
-    """A package of the learner's files that shares nothing with any earlier load of them."""
+class Package:
+    """A package of the learner's files that shares nothing with any earlier load of them.
+
+    It is a finder and a loader. Their base classes, in importlib.abc, are slow to import.
+    """
 
     def __init__(self, files: dict[str, Path], packages: Sequence[str]) -> None:
         self.name = f"learner{next(PACKAGE_NUMBERS)}"
@@ -100,7 +102,11 @@ class Package(MetaPathFinder, Loader):
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        return spec_from_loader(fullname, self) if fullname.startswith(f"{self.name}.") else None
+        loader: Any = self
+        return ModuleSpec(fullname, loader) if fullname.startswith(f"{self.name}.") else None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Python makes the usual kind."""
 
     def exec_module(self, module: ModuleType) -> None:
         self.imported.append(module.__name__)
@@ -121,7 +127,7 @@ class Package(MetaPathFinder, Loader):
 
 
 def unload(module: ModuleType) -> None:
-    if isinstance(package := module.__loader__, Package):
+    if isinstance(package := vars(module).get("__loader__"), Package):
         package.forget()
 
 

@@ -36,7 +36,7 @@ def prepare(job: dict[str, Any]) -> Check:
 def run(check: Check, scratch: Path) -> NoReturn:
     """Each event is written down at once, so a crash loses nothing that came before it."""
     gc.enable()
-    sys.dont_write_bytecode = True
+    sys.dont_write_bytecode = bool(check.private)  # Nothing is left in a teacher's own folder.
     if sys.platform != "win32" and os.getpgrp() != os.getpid():
         os.setsid()  # a group of its own, so that whatever it starts can be ended with it
     nothing = os.open(os.devnull, os.O_RDWR)

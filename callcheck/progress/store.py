@@ -6,6 +6,7 @@ import secrets
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,20 @@ LONGEST_ANSWER = 32_000  # characters, of up to 6 bytes in JSON: 12 MB in all fo
 PROGRESS_BYTES = 32 * MB
 
 State = dict[str, Any]
+
+
+def state_in(data: bytes) -> State:
+    match state := parse_json(decode(data)):
+        case {"format": int(found)} if found > FORMAT:
+            raise CallcheckError(say("progress.too_new", format=found))
+        case {"format": 1, "learner": str(name), "lessons": dict(entries)} if (
+            name and has_no_controls(name) and all(map(is_entry, entries.values()))
+        ):
+            return dict(state)
+    raise ValueError(say("progress.wrong_form"))
+
+
+last_state = lru_cache(maxsize=1)(state_in)
 
 
 class Progress:
@@ -156,25 +171,18 @@ class Progress:
             entry["revealed"] = True
 
     def state(self) -> State:
+        """To be read, and not changed: callers share it until the file changes."""
         try:
-            return self.read()
+            return self.read(last_state)
         except (OSError, ValueError):
             with self.changing() as state:  # starts a file, or deals with a damaged one
                 return state
 
-    def read(self) -> State:
+    def read(self, parse: Callable[[bytes], State] = state_in) -> State:
         try:
-            state = parse_json(decode(read_at_most(self.path, PROGRESS_BYTES)))
+            return parse(read_at_most(self.path, PROGRESS_BYTES))
         except OverLimit as error:  # not damaged, so not set aside
             raise CallcheckError(say("progress.over_limit", cause=error)) from None
-        match state:
-            case {"format": int(found)} if found > FORMAT:
-                raise CallcheckError(say("progress.too_new", format=found))
-            case {"format": 1, "learner": str(name), "lessons": dict(entries)} if (
-                name and has_no_controls(name) and all(map(is_entry, entries.values()))
-            ):
-                return dict(state)
-        raise ValueError(say("progress.wrong_form"))
 
     def read_or_start(self) -> State:
         fresh = {"format": FORMAT, "learner": f"learner-{secrets.token_hex(3)}", "lessons": {}}

@@ -25,7 +25,8 @@ READ = """async path => {
     const {contents} = jupyterapp.serviceManager
     const read = async ({path, type}) => {
         if (type != 'directory') {
-            const {content} = await contents.get(path, {content: true, type: 'file', format: 'text'})
+            const options = {content: true, type: 'file', format: 'text'}
+            const {content} = await contents.get(path, options)
             return typeof content == 'string' ? content : JSON.stringify(content)
         }
         const {content} = await contents.get(path, {content: true})

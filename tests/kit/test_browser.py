@@ -1,8 +1,5 @@
 """The notebooks in real Chromium. It needs requirements-dev.txt."""
 
-import os
-from importlib.util import find_spec
-
 import pytest
 
 from callcheck.course import lessons
@@ -11,20 +8,18 @@ from callcheck.notebook.panel import DOUBLE_CLICK
 from callcheck.progress import claim_code
 from callcheck.words import say
 from tests.kit.browser import (
-    CHROMIUM,
+    awake,
     cell_with,
-    command,
     lab_page,
-    run_all,
+    run,
     settle,
+    shows,
     switch_to,
-    write,
+    text_in,
+    type_in,
 )
+from tests.kit.editions import needs_browser
 
-needs_browser = pytest.mark.skipif(
-    not (CHROMIUM and find_spec("playwright")) and not os.environ.get("CALLCHECK_NEED_BROWSER"),
-    reason="the browser tests need Chromium and requirements-dev.txt",
-)
 pytestmark = [pytest.mark.slow, needs_browser]
 
 
@@ -35,12 +30,16 @@ def test_lesson_one_in_chinese_from_the_start_page_to_both_codes(course):
     tests_code, reflection_code = (claim_code("小明", "l01", x) for x in ("tests", "reflection"))
     with lab_page(course.root, "--start") as page:
         notebook = page.locator(".jp-Notebook:visible")
-        run_all(page)
-        expect(page.get_by_role("menubar")).to_contain_text("运行")
+        demo = cell_with(awake(page), "message.tool_calls[0]")
+        shows(demo, "False True已改")
+        type_in(demo, text_in(demo).replace('task["done"] = True', ""))
+        expect(run(demo)).not_to_contain_text("已改")
+        page.get_by_role("button", name="Jupyter", exact=True).click()
+        expect(page.get_by_role("menuitem", name="运行")).to_be_visible()
         expect(notebook).to_contain_text("下一步：第 1 课")
         notebook.locator(".jp-OutputArea").get_by_role("link", name="1. 修改与检查").click()
         expect(notebook).to_contain_text("第 1 课：修改与检查")
-        run_all(page)
+        awake(page)
 
         def check():
             page.wait_for_timeout(2000 * DOUBLE_CLICK.total_seconds())  # or it is half of one
@@ -55,8 +54,11 @@ def test_lesson_one_in_chinese_from_the_start_page_to_both_codes(course):
         check()
         expect(notebook).to_contain_text("条款 1.1：")
         expect(notebook).to_contain_text("'<i>oops</i>'")
-        cell_with(page, "lesson.check()").get_by_role("button", name="提示").click()
+        hint = cell_with(page, "lesson.check()").get_by_role("button", name="提示")
+        hint.evaluate("it => { it.click(); it.click() }")  # a double click, however busy we are
         expect(notebook).to_contain_text("提示 1/3")
+        settle(page)
+        expect(notebook).not_to_contain_text("提示 2/3")
 
         course.solve("l01")
         check()
@@ -70,91 +72,10 @@ def test_lesson_one_in_chinese_from_the_start_page_to_both_codes(course):
         notebook.get_by_role("button", name="保存我的回答").click()
         expect(notebook).to_contain_text(reflection_code)
 
-        page.get_by_role("tab", name="00_start.ipynb").click()
-        notebook.get_by_role("button", name="刷新").click()
+        page.get_by_role("button", name="Callcheck").click()
+        expect(notebook).to_contain_text("从这里开始")
         expect(notebook).to_contain_text(reflection_code)
     assert "１．状态才是证据。" in (course.root / ".callcheck/progress.json").read_text("utf-8")
-
-
-RIGHT = """from copy import deepcopy
-
-
-def mark_done(tasks, task_id):
-    if task_id not in [task["id"] for task in tasks]:
-        raise ValueError(task_id)
-    return [task | {"done": True} if task["id"] == task_id else task for task in deepcopy(tasks)]"""
-
-
-def test_everything_is_found_again_after_a_restart_and_a_reload(course):
-    from playwright.sync_api import expect
-
-    with lab_page(course.root, "--lab", "l01") as page:
-        notebook = page.locator(".jp-Notebook:visible")
-        outcome = notebook.get_by_text("Nothing happened. Nothing could have")
-        expect(notebook).to_contain_text("Guess first")
-        expect(outcome).to_be_hidden()
-        run_all(page)
-        notebook.get_by_placeholder("Your name").fill("Ada Lovelace")
-        page.keyboard.press("Enter")
-        expect(notebook).to_contain_text("Hello, Ada Lovelace")
-        expect(outcome).to_have_count(0)
-        notebook.get_by_role("button", name="t2 is done").click()
-        expect(outcome).to_be_visible()
-
-        verdict = write(page, "mark_done", "def mark_done(tasks, task_id):\n    print('Mine.')")
-        expect(verdict).to_contain_text("Clause 1.1")
-        expect(verdict).to_contain_text("Mine.")
-        # A double click, however busy the machine is.
-        verdict.get_by_role("button", name="Hint").evaluate("it => { it.click(); it.click() }")
-        expect(verdict).to_contain_text("Hint 1 of 3")
-        settle(page)
-        expect(verdict).not_to_contain_text("Hint 2 of 3")
-        expect(write(page, "mark_done", RIGHT)).to_contain_text("Step 1 of 4 holds")
-        notebook.get_by_placeholder("In your own words").first.fill("Half an ans")
-        expect(notebook).to_contain_text("kept as a draft")
-
-        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel().then(() => 0)")
-        expect(notebook.get_by_text("The kernel has restarted").last).to_be_visible()
-        command(page, "docmanager:save")
-        page.reload()
-        expect(notebook).to_contain_text("Coming back?")
-        expect(cell_with(page, "open_lesson")).to_contain_text("✓ 1")
-        expect(notebook).to_contain_text("Step 1 of 4 holds")
-        expect(notebook).not_to_contain_text("Error displaying widget")
-        run_all(page)
-        expect(notebook).to_contain_text("You said: t2 is done")
-        expect(notebook.get_by_placeholder("In your own words").first).to_have_value("Half an ans")
-        expect(cell_with(page, "%%exercise mark_done")).to_contain_text("deepcopy(tasks)")
-
-        # Work done in an editor is offered to a cell that is as shipped, and then edited there.
-        course.solve("l01")
-        run_all(page)
-        expect(notebook).to_contain_text(claim_code("Ada Lovelace", "l01", "tests"))
-        assert course.starter("l01").read_bytes() == course.solution("l01").read_bytes()
-        cell = cell_with(page, "%%exercise same")
-        cell.get_by_role("button", name="Load the file's version").click()
-        expect(cell).to_contain_text("Loaded.")
-        expect(cell.locator(".cm-content")).to_contain_text("type(a) is not type(b)")
-        expect(write(page, "same", "def same(a, b):\n    return a == b")).to_contain_text(
-            "Clause 1.5"
-        )
-
-        command(page, "docmanager:open", path="lessons/00_start.ipynb")
-        expect(notebook).to_contain_text("For Ada Lovelace")
-
-
-def test_run_all_scrolls_at_once_on_a_page_that_is_never_idle(course):
-    """A scroll that waited for the last cell to be drawn would come in the middle of a click."""
-    from playwright.sync_api import expect
-
-    with lab_page(course.root, "--lab", "l01") as page:
-        page.add_init_script("window.requestIdleCallback = () => 0")
-        page.reload()
-        run_all(page)
-        assert page.evaluate("jupyterapp.shell.currentWidget.content.activeCell.isAttached")
-        assert page.locator(".jp-Notebook .jp-WindowedPanel-outer").evaluate("it => it.scrollTop")
-        page.get_by_role("button", name="t2 is done").click(delay=300)
-        expect(page.locator(".jp-Notebook")).to_contain_text("You said: t2 is done")
 
 
 def work_the_controls(page, cell):
@@ -195,11 +116,9 @@ def test_every_widget_of_every_lesson(solved_course, half):
             if lesson is not chosen[0]:
                 switch_to(page, short_path(lesson.notebook))
             expect(notebook).to_contain_text(f"Lesson {lesson.number}: {lesson.title}")
-            run_all(page)
+            awake(page)
             check, play, reflect = (
-                notebook.locator(".jp-CodeCell", has_text=f"lesson.{name}()").locator(
-                    ".jp-OutputArea"
-                )
+                cell_with(page, f"lesson.{name}()").locator(".jp-OutputArea")
                 for name in ("check", "play", "reflect")
             )
             check.get_by_role("button", name="Hint", exact=True).click()  # which checks first

@@ -34,13 +34,16 @@ def test_an_import_backs_up_what_it_replaces_and_a_blank_replaces_nothing(course
     file = export(tmp_path / "work.zip", course, {"l01": solved, "l02": blank})
     course.starter("l01").write_text("# mine\n")
     course.starter("l02").write_text("# mine too\n")
-    done = course.json("--name", "Bo", "--import", file)
+    refused = course.verify("--name", "Bo", "--import", file)
+    assert (refused.returncode, "work of Ada, and you are Bo" in refused.stderr) == (2, True)
+    assert (progress_of(course)["learner"], course.starter("l01").read_text()) == ("Bo", "# mine\n")
+    done = course.json("--name", "Ada", "--import", file)
 
     module, other = (f"starter/{course.starter(x).name}" for x in ("l01", "l02"))
     assert (done["learner"], done["written"], done["kept"]) == ("Ada", [module], [other])
     backups = {name: (course.root / x).read_text("utf-8") for name, x in done["backups"].items()}
     assert backups.pop(module) == "# mine\n"
-    assert [json.loads(text)["learner"] for text in backups.values()] == ["Bo"]
+    assert [json.loads(text)["learner"] for text in backups.values()] == ["Ada"]
     assert course.starter("l01").read_bytes() == solved
     assert course.starter("l02").read_text() == "# mine too\n"
     assert progress_of(course)["lessons"] == {"l01": {"answers": ["a", "b", "c"]}}
@@ -78,7 +81,7 @@ def test_a_site_goes_over_an_earlier_build_and_over_nothing_else(tmp_path):
 
 @pytest.mark.parametrize(("language", "folder"), [("en", "lessons"), ("zh", "lessons/zh")])
 def test_the_front_page_opens_its_own_edition_and_names_no_other_host(language, folder):
-    page = front_page(language)
+    page = front_page(language, "front.js")
     assert f'class="start" href="lab/index.html?path={folder}/01_' in page
     assert "//" not in page
 

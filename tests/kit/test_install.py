@@ -16,7 +16,7 @@ import pytest
 
 from callcheck import ROOT, CallcheckError
 from callcheck.cli.installed import run
-from callcheck.cli.launch import extensions_in
+from callcheck.cli.launch import extension_paths
 from callcheck.files import digest_of
 from callcheck.layout import RECORD, course_files, lay_out
 from tests.kit.conftest import Copy
@@ -174,9 +174,10 @@ def test_the_documented_git_update_mixes_no_file_and_loses_none(tmp_path):
     assert "mine" in git(theirs, "log", "--full-history", "-p", "--", NOTEBOOK).stdout
 
 
-def test_jupyterlab_finds_its_extensions_under_a_folder_with_brackets(tmp_path):
+def test_jupyterlab_finds_its_extensions_under_a_folder_with_brackets(tmp_path, monkeypatch):
     from jupyterlab_server.config import get_federated_extensions
 
     (folder := tmp_path / "[CS 101]/share/jupyter/labextensions/widgets").mkdir(parents=True)
     (folder / "package.json").write_text('{"name": "widgets", "version": "1"}')
-    assert [*get_federated_extensions([extensions_in(str(tmp_path / "[CS 101]"))])] == ["widgets"]
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / "[CS 101]"))
+    assert [*get_federated_extensions(extension_paths())] == ["widgets", "lesson-page"]

@@ -6,13 +6,15 @@ import sys
 
 import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from callcheck import ROOT
+from callcheck.cli.installing import KERNEL_CONFIG
 from callcheck.course import edition, lessons
-from callcheck.words import LANGUAGES
-from tools.notebooks import once_more, read
+from callcheck.grading.loading import short_path
+from callcheck.words import LANGUAGES, topic
+from tools.notebooks import once_more, paths, read
 
-pytestmark = pytest.mark.slow
 each_edition = pytest.mark.parametrize("language", LANGUAGES)
 
 
@@ -29,7 +31,7 @@ open({log!r}, "w").close()
 """
 
 
-def book(folder, twice):
+def book(folder, twice, most):
     """An edition's notebooks end to end, so that the slow imports are paid for once.
 
     Each starts with no names defined. With `twice`, its cells are then run again, and must give
@@ -38,7 +40,7 @@ def book(folder, twice):
     notebooks = [read(path) for path in sorted(folder.glob("[0-9][0-9]_*.ipynb"))]
     assert len(notebooks) == 1 + len(lessons())
     whole = nbformat.v4.new_notebook(metadata=notebooks[0].metadata)
-    for notebook in notebooks:
+    for notebook in notebooks[:most]:
         cells = [*notebook.cells, *(once_more(notebook) if twice else [])]
         whole.cells += [*cells, nbformat.v4.new_code_cell("%reset -f")]
     for number, cell in enumerate(whole.cells):
@@ -47,7 +49,7 @@ def book(folder, twice):
     return folder / "book.ipynb"
 
 
-def nbval(copy, language, mode):
+def nbval(copy, language, mode, most=None):
     """With keys in the environment and the switch off, it must run and open no connection."""
     home = copy.root.parent / "ipython"  # IPython finds no startup file under a [ in a path
     log, startup = home / "connections", home / "profile_default/startup"
@@ -63,7 +65,7 @@ def nbval(copy, language, mode):
     }
     options = ["-p", "nbval.plugin", mode, "--nbval-current-env", "--nbval-cell-timeout=120"]
     folder = copy.root / edition(language).relative_to(ROOT)
-    notebook = book(folder, twice=(language, mode) == ("en", "--nbval"))
+    notebook = book(folder, twice=not most and (language, mode) == ("en", "--nbval"), most=most)
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "-qx", *options, notebook.relative_to(copy.root)],
         cwd=copy.root,
@@ -75,11 +77,36 @@ def nbval(copy, language, mode):
     assert log.read_text() == ""
 
 
+def test_the_first_lessons_give_their_saved_outputs(course):
+    """The self-test's share. The start page comes first."""
+    nbval(course, "en", "--nbval", most=1 + 11)
+
+
+@pytest.mark.parametrize("path", paths(), ids=short_path)
+def test_an_untouched_page_warns_of_no_other_prompt(path):
+    assert not any(topic("notebook", x)["reworded"] in path.read_text("utf-8") for x in LANGUAGES)
+
+
+def test_in_another_program_a_cell_that_is_run_too_early_says_what_to_run(course):
+    """The kernel starts as one in .venv does."""
+    (home := course.root.parent / "ipython" / "profile_default").mkdir(parents=True)
+    config = KERNEL_CONFIG.replace("os.path.dirname(sys.prefix)", "os.path.dirname(os.getcwd())")
+    (home / "ipython_kernel_config.py").write_text(config, "utf-8")
+    texts = ["lesson.check()", "%%exercise same\ndef same(a, b): pass", "not_ours"]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, texts)))
+    client = NotebookClient(notebook, timeout=120, allow_errors=True)
+    client.execute(cwd=course.root / "lessons", env=os.environ | {"IPYTHONDIR": str(home.parent)})
+    told = ["from kit import" in str(cell.outputs) for cell in notebook.cells]
+    assert told == [True, True, False]
+
+
+@pytest.mark.slow
 @each_edition
 def test_untouched_they_give_the_saved_outputs(course, language):
     nbval(course, language, "--nbval")
 
 
+@pytest.mark.slow
 @each_edition
 def test_solved_they_run(solved_course, language):
     nbval(solved_course, language, "--nbval-lax")

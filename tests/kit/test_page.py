@@ -76,7 +76,7 @@ ADD_AND_EDIT = """() => {
     const shared = model.sharedModel
     const cell = text => shared.cells.find(each => each.source.includes(text))
     cell('tasks = sample_tasks()').source += '\\nedited_ran = True'
-    cell('%%exercise same').source = '%%exercise same\\ndef same(a, b): return 1\\ntrial_ran = 1 / 0'
+    cell('%%exercise same').source = '%%exercise same\\ndef same(a, b): pass\\n1 / 0'
     shared.insertCell(4, {cell_type: 'code', source: 'added_ran = True'})
 }"""
 RAN = """async () => {
@@ -109,7 +109,7 @@ def test_opening_runs_only_our_cells_writes_over_nothing_and_holds_still(edition
     assert page.evaluate(RAN) == []
     assert (edition.read(page, PAGE), edition.read(page, FILE)) == (saved, mine)
     shows(cell_with(page, "%%exercise same"), "aren't in your file yet")
-    expect(page.locator(".jp-Notebook")).not_to_contain_text("Error")
+    expect(page.locator("[data-mime-type$='jupyter.stderr']")).to_have_count(0)
     # The cell was blank, as after a reload that came before any save.
     assert "deepcopy(tasks)" in text_in(cell_with(page, "%%exercise mark_done"))
     page.get_by_role("button", name="Nothing has changed").click()  # It needs the edited cell.

@@ -1,46 +1,20 @@
 """The browser edition, as a learner meets it. `tools.site_survey` takes the other lessons."""
 
 import json
-import os
-import shutil
-import subprocess
-import sys
-from importlib.util import find_spec
 
 import pytest
 
 from callcheck import ROOT
 from callcheck.cells.source import Source, as_cell
 from callcheck.course import find
-from tests.kit.browser import CHROMIUM, cell_with, command, write
-from tests.kit.site import awake, open_notebook, python, serving, visitor
+from tests.kit.browser import awake, cell_with, command, shows, write
+from tests.kit.editions import READ, needs_site
+from tests.kit.site import open_notebook, python, visitor
 
-READY = CHROMIUM and shutil.which("npm") and all(map(find_spec, ("playwright", "jupyterlite_core")))
-NEEDED = os.environ.get("CALLCHECK_NEED_BROWSER")
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not (READY or NEEDED), reason="needs Chromium, npm and --site's packages"),
-]
+pytestmark = [pytest.mark.slow, needs_site]
 L01 = find("l01")
 PAGE = L01.notebook.relative_to(ROOT).as_posix()
-SESSION = "jupyterapp.shell.currentWidget.sessionContext"
 FIRST = "def mark_done(tasks, task_id):\n"
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    """CALLCHECK_SITE names a site that is built already."""
-    if not (folder := os.environ.get("CALLCHECK_SITE")):
-        folder = tmp_path_factory.mktemp("site")
-        subprocess.run([sys.executable, ROOT / "verify.py", "--site", folder], check=True)
-    with serving(folder) as server:
-        yield server
-
-
-def shows(place, text):
-    from playwright.sync_api import expect
-
-    expect(place).to_contain_text(text)
 
 
 def output_of(page, text):
@@ -65,8 +39,10 @@ def test_lesson_one_from_the_front_page_to_an_audited_export_and_back(server, co
         for step in L01.steps:
             shows(write(page, step.name, solved(step)), "✓")
 
-        command(page, "docmanager:save")
-        page.reload()
+        page.get_by_role("button", name="Callcheck").click()
+        shows(page.locator("nav a").first, "✓")
+        shows(page.locator(".start"), "Carry on with lesson 2")
+        page.locator("nav a").first.click()
         course.solve("l01")
         code = course.json("l01", "--name", "Ada 李")["lessons"][0]["claim_code"]
         shows(output_of(awake(page), "lesson.check()"), code)
@@ -83,10 +59,14 @@ def test_lesson_one_from_the_front_page_to_an_audited_export_and_back(server, co
         page.evaluate(STALE, later)
         page.goto(f"lab/index.html?path={later}")
         shows(page.locator("#callcheck-notice"), "backups/01_")
-        awake(page).locator("#callcheck-bar input").set_input_files(export)
+        python(awake(page), "lesson.progress.rename('Bo')")
+        page.locator("#callcheck-bar input").set_input_files(export)
+        shows(page.locator("#callcheck-notice"), "这份导出是 Ada 李 的作业")
+        assert python(page, "print(lesson.progress.learner)") == "Bo\n"
+        page.get_by_role("button", name="仍然导入").click()
         shows(page.locator("#callcheck-notice"), "导入完成")
         shows(output_of(page, "lesson.check()"), code)
-        assert "# replaced" in page.evaluate(BACKUPS)
+        assert "# replaced" in page.evaluate(READ, "backups")
 
 
 def test_a_lessons_opening_shows_before_jupyterlab_has_come(server):
@@ -100,18 +80,22 @@ def test_a_lessons_opening_shows_before_jupyterlab_has_come(server):
         assert page.locator("#callcheck-opening").count() == 0
 
 
+def test_the_bar_says_so_when_python_cannot_be_fetched(server):
+    with visitor(server) as context:
+        context.route("**/packages.bin*", lambda route: route.fulfill(status=503))
+        (page := context.new_page()).goto(f"lab/index.html?path={PAGE}")
+        shows(page.locator("#callcheck-notice"), "packages.bin: HTTP 503")
+        shows(page.locator(".callcheck-status"), "Python didn't start")
+        context.unroute("**/packages.bin*")
+        page.get_by_role("button", name="Reload").click()
+        shows(awake(page).locator(".callcheck-status"), "Your work lives in this browser")
+
+
 STALE = """async path => {
     const {contents} = jupyterapp.serviceManager
     const model = await contents.get(path, {content: true})
     model.content.metadata.callcheck_release = 'an earlier one'
     await contents.save(path, model)
-}"""
-BACKUPS = """async () => {
-    const {contents} = jupyterapp.serviceManager
-    const {content} = await contents.get('backups', {content: true})
-    const files = content.filter(each => each.type != 'directory')
-    const read = ({path}) => contents.get(path, {content: true, format: 'text'})
-    return (await Promise.all(files.map(read))).map(each => each.content).join()
 }"""
 HASTY = """
 from dataclasses import replace
@@ -142,9 +126,9 @@ def test_a_runaway_ends_in_a_verdict_and_a_second_tab_loses_nothing(server):
             command(page, "notebook:clear-cell-output")
             page.keyboard.press("ControlOrMeta+Enter")
             shows(cell.locator(".jp-OutputArea").first, verdict)
-        shows(page.locator("#callcheck-notice"), "starting again")
+        shows(page.locator("#callcheck-notice"), "has been started again")
         command(page, "docmanager:save")
-        assert "# in the other tab" in page.evaluate(BACKUPS)
+        assert "# in the other tab" in page.evaluate(READ, "backups")
         both = "print(lesson.mine.same(1, True), 'repeat' in lesson.lesson.starter.read_text())"
         assert python(other, both) == "False True\n"
 
@@ -160,5 +144,5 @@ def test_deep_nesting_is_an_error_or_at_worst_a_restart(server):
         )
         page.keyboard.press("ControlOrMeta+Enter")
         shows(page.locator("#callcheck-notice"), "Python crashed")
-        page.wait_for_function(f"{SESSION}.kernelDisplayStatus == 'idle'")
-        assert python(page, "print('x' in dir())") == "False\n"
+        shows(page.locator("#callcheck-notice"), "has been started again")
+        assert python(awake(page), "print('x' in dir(), 'lesson' in dir())") == "False True\n"

@@ -64,3 +64,21 @@ def test_a_module_that_imports_an_earlier_lesson_can_be_run(course):
 def test_a_name_of_two_words_without_quotes(course):
     assert '--name "Ada Lovelace"' in course.verify("--name", "Ada", "Lovelace").stderr
     assert course.json("--name", "Ada", "l01")["learner"] == "Ada"
+
+
+def test_a_module_may_print_in_any_way_that_python_offers(grader, tmp_path):
+    ways = """
+import io, sys
+sys.stdout.buffer.write(b"hi")
+sys.stdout.reconfigure(encoding="utf-8")
+print(" 你好", file=io.TextIOWrapper(sys.stdout.buffer, "utf-8"), flush=True)
+_same = same
+def same(a, b):
+    sys.stderr.buffer.write(b"\\xff")
+    return _same(a, b)
+"""
+    (path := tmp_path / L01.starter.name).write_text(
+        L01.solution.read_text("utf-8") + ways, "utf-8"
+    )
+    verdict = grader.run(L01, path, "seed")
+    assert (verdict.passed, verdict.printed[""][1]) == (True, "hi 你好")

@@ -3,7 +3,7 @@
 import pytest
 
 from callcheck.cells.source import Source
-from callcheck.course import lessons
+from callcheck.course import find, lessons
 from callcheck.notebook import prose
 from tools import shape
 from tools.notebooks import read
@@ -42,3 +42,22 @@ def test_each_step_passes_while_the_later_ones_are_blank(grader, lesson, tmp_pat
             verdict = grader.run(lesson, path, "seed")
             assert verdict.only(step.clauses).passed, (step.name, verdict.failures[0].message)
             assert not verdict.only(following.clauses).passed
+
+
+def test_lesson_2s_first_parser_needs_only_what_its_step_asks_for(grader, tmp_path):
+    lesson, path = find("l02"), tmp_path / "l02_contracts.py"
+    path.write_text(lesson.solution.read_text("utf-8") + SHAPE_AND_TRIM, "utf-8")
+    assert grader.run(lesson, path, "seed").only(lesson.steps[1].clauses).passed
+    assert "trim the summary" in lesson.steps[1].text
+
+
+SHAPE_AND_TRIM = """
+def parse_triage(raw, categories):
+    try:
+        data = strict_loads(unwrap(raw))
+    except Exception:
+        raise ContractError("not JSON") from None
+    if not isinstance(data, dict) or data.keys() != set(FIELDS):
+        raise ContractError("not our fields")
+    return data | {"summary": data["summary"].strip()}
+"""

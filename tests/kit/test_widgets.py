@@ -6,7 +6,7 @@ import ipywidgets
 import pytest
 
 from callcheck.course import find, lessons
-from callcheck.notebook import Session, conversation, state_diff, wire
+from callcheck.notebook import Html, Session, conversation, state_diff, wire
 from callcheck.notebook.opening import OpeningPanel
 from callcheck.progress import Progress, claim_code
 from callcheck.replay import chat_reply, scripted, tool_call
@@ -23,7 +23,7 @@ def session_for(tmp_path, grader, monkeypatch):
     def make(lesson, source):
         session = Session(lesson)
         session.progress = Progress(session.unread.append, tmp_path)
-        monkeypatch.setattr(session, "verdict", lambda: grader.run(lesson, source, "seed"))
+        monkeypatch.setattr(session, "verdict", lambda *_: grader.run(lesson, source, "seed"))
         return session
 
     return make
@@ -74,6 +74,11 @@ def test_check_shows_each_edit_with_no_restart_and_as_text(session_for, tmp_path
         panel.check_button.click()
         assert shown in panel.result.value
         assert MARKUP not in panel.result.value
+
+
+def test_no_hint_for_a_missing_return_speaks_of_sharing():
+    [first], [second] = ([x for x in L01.hints if clause in x.clauses] for clause in ("1.1", "1.2"))
+    assert first is not second and "`return`" in first.steps[1]
 
 
 def test_each_press_of_hint_opens_one_step(session_for):
@@ -128,6 +133,22 @@ def test_a_guess_hides_its_outcome_until_it_is_made_in_either_edition(session_fo
     typed.box.value = MARKUP
     typed.commit_button.click()
     assert "&lt;img" in session.predict("target").result.value
+
+
+def test_a_guess_says_whether_it_was_right_before_it_says_why(session_for):
+    session = session_for(L01, L01.blank_starter)
+    for choice, said in [(0, "✗ Not quite"), (1, "✓ Right"), (2, "✗ Not quite")]:
+        (panel := session.predict("done")).choices[choice].click()
+        assert re.match(
+            f"{said}.*Nothing has changed.*Nothing happened", Html(panel.result.value).text
+        )
+
+
+@pytest.mark.parametrize("lesson", lessons("zh"), ids=lambda x: x.id)
+def test_a_translated_guess_has_the_same_right_choice(lesson):
+    english = find(lesson.id, "en").guesses
+    for key, guess in lesson.guesses.items():
+        assert (len(guess.choices), guess.right) == (len(english[key].choices), english[key].right)
 
 
 def test_the_capstone_opens_with_the_lessons_that_it_needs(session_for):
