@@ -98,13 +98,12 @@ def settle(page):
 
 def cell_with(page, text):
     """The first code cell whose source holds `text`."""
-    index = page.evaluate(
-        """text => jupyterapp.shell.currentWidget.content.widgets.findIndex(
-            cell => cell.model.type == 'code' && cell.model.sharedModel.source.includes(text))""",
-        text,
-    )
-    assert index >= 0, text
-    return page.locator(".jp-Notebook:visible .jp-Cell").nth(index)
+    index = page.wait_for_function(
+        """text => 1 + (window.jupyterapp?.shell.currentWidget?.content?.widgets?.findIndex(
+            cell => cell.model.type == 'code' && cell.model.sharedModel.source.includes(text)))""",
+        arg=text,
+    ).json_value()
+    return page.locator(".jp-Notebook:visible .jp-Cell").nth(index - 1)
 
 
 def text_in(cell):

@@ -24,7 +24,6 @@ def mark_done(tasks, task_id):
         raise ValueError(task_id)
     return [task | {"done": True} if task["id"] == task_id else task for task in deepcopy(tasks)]"""
 SESSION = "jupyterapp.shell.currentWidget.sessionContext"
-OUTER = ".jp-Notebook .jp-WindowedPanel-outer"
 
 
 def chips(page):
@@ -92,8 +91,8 @@ def test_opening_runs_only_our_cells_writes_over_nothing_and_holds_still(edition
     from playwright.sync_api import expect
 
     page = edition.open(L01)
-    shipped = (page.locator(".jp-Notebook").wait_for(), edition.read(page, PAGE))[1]
     cell = cell_with(page, "%%exercise check_result")
+    shipped = edition.read(page, PAGE)
     cell.locator(".cm-content").click()
     top = cell.bounding_box()["y"]
     awake(page).wait_for_timeout(1500)  # longer than the pause before a save
@@ -125,7 +124,6 @@ def test_a_function_that_grows_follows_the_learner_and_a_pasted_one_is_saved(edi
 
     lesson = find("l02", "zh")
     page = edition.open(lesson)
-    page.locator(".jp-Notebook").wait_for()
     cell = cell_with(page, "%%exercise parse_triage\n")
     type_in(cell, "def parse_triage(raw, categories):\n    return '第一版'")
     shows(run(cell), "条款 2.4")  # pressed before the page has woken, and with no first line
@@ -166,6 +164,10 @@ def versions_in(text):
     return re.findall(r"version \d+!", text)
 
 
+def everything_kept(edition, page):
+    return set(versions_in("".join(edition.read(page, x) for x in (FILE, PAGE, edition.backups))))
+
+
 def function(version):
     return f"def same(a, b):\n    return '{version}'"
 
@@ -192,7 +194,7 @@ def test_no_order_of_events_loses_a_version_or_judges_another(edition):
             tab.page.wait_for_function("!jupyterapp.shell.currentWidget.model.dirty")
             tab.page.reload()
             tab = Tab(tab.page)
-            pressed.update(on_screen)
+            assert set(on_screen) <= everything_kept(edition, tab.page)
         elif event == "all":
             command(tab.page, "notebook:run-all-cells")
             pressed.update(on_screen)
@@ -211,8 +213,7 @@ def test_no_order_of_events_loses_a_version_or_judges_another(edition):
         tab.check_the_verdict()
         if event in ("run", "keep", "all"):  # What a press replaces is kept too.
             pressed.update(versions_in(before))
-        kept = "".join(edition.read(tab.page, x) for x in (FILE, PAGE, edition.backups))
-        assert pressed <= set(versions_in(kept)), json.dumps(done)
+        assert pressed <= everything_kept(edition, tab.page), json.dumps(done)
     assert set(done) == set(EVENTS)
 
 

@@ -24,6 +24,8 @@ export function makeFrame({ shell, restored }) {
     if (!shown) shell.collapseLeft(), shell.collapseRight();
   }
   restored.then(arrange);
+  // JupyterLite opens the file browser by itself, some time after it has started.
+  shell.layoutModified.connect(() => shown || shell.leftCollapsed || arrange());
 
   return {
     dress(panel) {
