@@ -85,7 +85,9 @@ def details(summary: str, markdown: str) -> str:
 
 
 def welcome() -> str:
-    return f"{say('steps.welcome')}\n\n{details(say('steps.no_kit'), say('steps.no_kit_means'))}"
+    fold = details(say("steps.no_kit"), say("steps.no_kit_means"))
+    fold = fold.replace("<details>", '<details class="callcheck-elsewhere">')
+    return f"{say('steps.welcome')}\n\n{fold}"
 
 
 def your_turn(lesson: Lesson, step: Step) -> str:
@@ -105,7 +107,9 @@ def your_turn(lesson: Lesson, step: Step) -> str:
 def words_in(markdown: str) -> int:
     """What is folded away isn't counted, since nobody has to read it."""
     shown = re.sub(r"(?s)(?<=</summary>).*?</details>", "", markdown)
-    return len(re.findall(r"\S*\w\S*", prose(re.sub(r"</?(details|summary)>", "", shown)).text))
+    return len(
+        re.findall(r"\S*\w\S*", prose(re.sub(r"</?(details|summary)[^>]*>", "", shown)).text)
+    )
 
 
 def stretches(lesson: Lesson, cells: list[Any]) -> Iterator[tuple[int, str]]:

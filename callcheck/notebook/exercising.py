@@ -36,6 +36,7 @@ class ExercisePanel(Panel):
         self.text = ""  # the cell, as the page last sent it
         self.refusal = self.news = Html("")  # why that text wasn't saved; what became of it
         self.hinted_at: str | None = None
+        self.on_show = False  # in the output of the request in hand
         self.result, self.hints = screen(), screen()
         self.hint_button = button(say("notebook.hint"), self.hint, self.hints)
         # Our page catches these two presses, and sends them with the text that is on the screen.

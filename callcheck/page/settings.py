@@ -15,7 +15,6 @@ def settings(language: str) -> dict[str, Any]:
     locale = {"locale": LOCALES[language]} if language in LOCALES else {}
     return {
         "@jupyterlab/translation-extension:plugin": locale,
-        "@jupyterlab/application-extension:shell": {"startMode": "single"},
         "@jupyterlab/apputils-extension:notification": {
             "fetchNews": "false",
             "checkForUpdates": False,

@@ -5,6 +5,7 @@ import pytest
 from callcheck.cells.source import Source
 from callcheck.course import find, lessons
 from callcheck.notebook import prose
+from tests.answers import source_of, wrong_answers
 from tools import shape
 from tools.notebooks import read
 
@@ -61,3 +62,14 @@ def parse_triage(raw, categories):
         raise ContractError("not our fields")
     return data | {"summary": data["summary"].strip()}
 """
+
+
+@pytest.mark.parametrize("name", list(wrong_answers(L01 := find("l01")))[::4])
+def test_a_step_and_then_the_rest_give_the_verdict_of_one_check(grader, tmp_path, name):
+    (path := tmp_path / L01.starter.name).write_text(
+        source_of(L01, wrong_answers(L01)[name]), "utf-8"
+    )
+    first = L01.steps[2].clauses
+    rest = [clause for clause in L01.contract.clauses if clause not in first]
+    step, others, whole = (grader.run(L01, path, "seed", clauses=x) for x in (first, rest, ()))
+    assert step.joined(others) == whole

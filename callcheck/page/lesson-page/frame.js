@@ -23,7 +23,10 @@ export function makeFrame({ shell, restored }) {
     for (const toolbar of toolbars) toolbar.setHidden(!shown);
     if (!shown) shell.collapseLeft(), shell.collapseRight();
   }
-  restored.then(arrange);
+  restored.then(() => {
+    shell.mode = "single-document";
+    arrange();
+  });
   // JupyterLite opens the file browser by itself, some time after it has started.
   shell.layoutModified.connect(() => shown || shell.leftCollapsed || arrange());
 

@@ -43,6 +43,7 @@ export class Lesson {
     session.iopubMessage.connect((_, message) => this.hear(message));
     session.connectionStatusChanged.connect((_, status) => {
       if (status === "disconnected" && !this.panel.isDisposed) this.set({ phase: "no_python" });
+      if (status === "connected" && this.phase === "no_python" && this.woke) this.wakeAgain();
     });
     session.statusChanged.connect((_, status) => {
       if (status.endsWith("restarting")) this.rewind(), (this.restarting = true);
@@ -106,7 +107,7 @@ export class Lesson {
       phase = "no_python";
     }
     this.progress.forEach((turn) => turn.pass());
-    this.set({ phase });
+    this.set({ phase, woke: true });
   }
 
   async run(cell, text) {
