@@ -22,6 +22,7 @@ sys.addaudithook(refuse_other_hosts)
 
 if not find_spec("hypothesis"):  # a learner's install leaves it out
     collect_ignore = [
+        "board/test_properties.py",
         "kit/test_agent_properties.py",
         "kit/test_loops_agree.py",
         "kit/test_run_guarded.py",

@@ -24,10 +24,12 @@ class Server:
 
 
 @contextmanager
-def running(folder: Path, *arguments: str | Path, database: str = "") -> Iterator[Server]:
+def running(
+    folder: Path, *arguments: str | Path, database: str = "", root: Path = ROOT
+) -> Iterator[Server]:
     """On a free port of loopback. It ends by a kill, with no chance to tidy up."""
     log = folder.with_name(f"board-{os.urandom(4).hex()}.log")
-    command = [sys.executable, ROOT / "verify.py", "--board", folder, "--port", "0", *arguments]
+    command = [sys.executable, root / "verify.py", "--board", folder, "--port", "0", *arguments]
     variables = os.environ | {"CALLCHECK_DATABASE_URL": database, "PYTHONUTF8": "1"}
     with log.open("wb") as output:
         process = subprocess.Popen(command, env=variables, stdout=output, stderr=output)

@@ -70,6 +70,11 @@ AUDITED_LESSON = fields(
     revealed=FLAG,
     answers=TEXTS,
 )
+SUBMISSION = {
+    "file": TEXT,
+    **dict.fromkeys(["learner", "learner_id", "exported_at", "error"], or_null(TEXT)),
+    "lessons": listed(AUDITED_LESSON),
+}
 EXPORTED_LESSON = fields(
     status=STATUS,
     claim_code=CODE,
@@ -132,6 +137,7 @@ SCHEMAS = {
     "export": report(file=TEXT, passed=listed(LESSON_ID), attested=listed(LESSON_ID)),
     "submit": report(
         board=TEXT,
+        account=fields(id=TEXT, name=TEXT),
         results=listed(
             fields(
                 checkpoint=LESSON_ID,
@@ -168,16 +174,7 @@ SCHEMAS = {
     "audit": report(
         *("error", "roster"),
         seed=TEXT,
-        submissions=listed(
-            fields(
-                file=TEXT,
-                learner=or_null(TEXT),
-                learner_id=or_null(TEXT),
-                exported_at=or_null(TEXT),
-                error=or_null(TEXT),
-                lessons=listed(AUDITED_LESSON),
-            )
-        ),
+        submissions=listed(fields("exports", **SUBMISSION, exports=listed(fields(**SUBMISSION)))),
         hardest_clauses=listed(
             fields(lesson=LESSON_ID, clause=CLAUSE_ID, title=TEXT, failing=COUNT, attempted=COUNT)
         ),

@@ -3,19 +3,23 @@
 import hashlib
 import secrets
 import unicodedata
-from pathlib import Path
 
 from django.contrib.sessions.backends.base import SessionBase
 from django.db import transaction
+from django.db.models import QuerySet
 
 from callcheck.board.folder import Folder
 from callcheck.board.models import Account, Token
 from callcheck.board.refusals import Refusal
-from callcheck.classroom.roster import Member, id_key
+from callcheck.classroom.roster import id_key, name_keys
 from callcheck.files import unused_name, write_atomically
 from callcheck.progress.store import LONGEST_NAME, is_name
 
 MOST_TOKENS = 10
+
+
+def learners() -> QuerySet:
+    return Account.objects.filter(is_teacher=False, removed=False)
 
 
 def digest(text: str) -> str:
@@ -65,47 +69,41 @@ def add_token(account: Account) -> str:
 
 @transaction.atomic
 def invite_again(account: Account) -> str:
-    lock(account)
+    """This also brings back a learner who was removed."""
+    Account.objects.filter(pk=account.pk).update(removed=False)  # which locks it
     account.tokens.all().delete()
     text, row = new_token(account, is_invitation=True)
     row.save()
     return text
 
 
-def set_learner(account: Account, typed: str) -> None:
-    """A classmate's name is refused: on a shared computer, that is the wrong token."""
-    name = " ".join(unicodedata.normalize("NFC", typed).split())
-    if name == (account.learner or account.name):
-        return
-    if name != account.name:
-        if not is_name(name):
-            raise Refusal(400, "bad_name", longest=LONGEST_NAME)
-        if Account.objects.filter(name=name).exists():
-            raise Refusal(409, "classmates_name", name=name, yours=account.name)
-    account.learner = "" if name == account.name else name
-    account.save(update_fields=["learner"])
-
-
-@transaction.atomic
-def enrol(members: list[Member], folder: Folder) -> tuple[int, Path | None]:
-    """Return how many are new, and where the earlier invitations went, if they were moved.
-
-    The file is written before the commit, so nobody has an account but no invitation.
+def check_owner(account: Account, name: str, id: str | None) -> None:
+    """Work goes to the account, under any name. But if it is plainly a classmate's, it is refused:
+    on a shared computer, that is the wrong token. Only the roster decides, never a classmate.
     """
-    known = {id_key(each.member_id): each for each in Account.objects.filter(is_teacher=False)}
-    new = [member for member in members if id_key(member.id) not in known]
-    for member in members:
-        if (account := known.get(id_key(member.id))) and account.name != member.name:
-            # Their codes may still be made from the old spelling.
-            account.name, account.learner = member.name, account.learner or account.name
-            account.save(update_fields=["name", "learner"])
-    if not new:
-        return 0, None
-    accounts = Account.objects.bulk_create(Account(member_id=x.id, name=x.name) for x in new)
-    tokens = [new_token(account, is_invitation=True) for account in accounts]
-    Token.objects.bulk_create(row for _, row in tokens)
-    texts = {member: text for member, (text, _) in zip(new, tokens, strict=True)}
-    return len(new), folder.add_invitations(texts)
+    if id and id_key(id) == id_key(account.member_id):
+        return
+    is_their_name = name == account.learner or name_keys(name) & name_keys(account.name)
+    if is_their_name and not id:
+        return
+    yours = {"yours": account.name, "your_id": account.member_id}
+    classmates = list(learners().exclude(pk=account.pk).values_list("member_id", "name"))
+    if id and id_key(id) in (id_key(each) for each, _ in classmates):
+        raise Refusal(409, "classmates_id", id=id, **yours)
+    keys = name_keys(name)
+    if not is_their_name and any(keys & name_keys(each) for _, each in classmates):
+        raise Refusal(409, "classmates_name", name=name, **yours)
+
+
+def set_learner(account: Account, typed: str, id: str | None = None) -> None:
+    """Set the name that their codes are made from."""
+    name = " ".join(unicodedata.normalize("NFC", typed).split())
+    if name not in (account.name, account.learner or account.name) and not is_name(name):
+        raise Refusal(400, "bad_name", longest=LONGEST_NAME)
+    check_owner(account, name, id)
+    if name != (account.learner or account.name):
+        account.learner = "" if name == account.name else name
+        account.save(update_fields=["learner"])
 
 
 @transaction.atomic

@@ -16,13 +16,14 @@ MOST_CLAIMS = 200
 
 class Sent(BaseModel):
     course: str
-    checkpoint: str
+    checkpoint: str | None = None  # the code itself says which
     code: str
 
 
 class Batch(BaseModel):
     claims: list[Sent] = Field(max_length=MOST_CLAIMS)
     learner: str | None = None
+    learner_id: str | None = None
 
 
 def address_of(request: HttpRequest) -> str:
@@ -42,14 +43,15 @@ def read_batch(body: bytes) -> Batch:
 
 def post_claims(request: HttpRequest) -> HttpResponse:
     account, batch = request.account, read_batch(request.body)
-    if batch.learner is not None:
-        set_learner(account, batch.learner)
+    name = account.learner or account.name if batch.learner is None else batch.learner
+    set_learner(account, name, batch.learner_id)
     codes = claims.codes_of(account)
     judged = [judge(sent, codes, account.learner or account.name) for sent in batch.claims]
     new = claims.record(account, (each for each in judged if isinstance(each, tuple)))
     results = []
     for sent, each in zip(batch.claims, judged, strict=True):
-        result: dict[str, object] = {"checkpoint": sent.checkpoint, "code": sent.code}
+        checkpoint = sent.checkpoint or (each[0] if isinstance(each, tuple) else sent.checkpoint)
+        result: dict[str, object] = {"checkpoint": checkpoint, "code": sent.code}
         if isinstance(each, str):
             result |= {"status": "rejected", "kind": None, "points": 0, "message": each}
         elif each in new:
@@ -63,14 +65,14 @@ def post_claims(request: HttpRequest) -> HttpResponse:
 
 def judge(sent: Sent, codes: dict[str, claims.Earned], name: str) -> claims.Earned | str:
     """What a claim has earned, or why it has earned nothing."""
-    lesson = sent.checkpoint.strip().lower()
+    lesson = (sent.checkpoint or "").strip().lower()
     if sent.course != "callcheck":
         return say("board.other_course")
-    if lesson not in (known := course.by_id()):
+    if lesson and lesson not in (known := course.by_id()):
         return say("board.other_lesson", first=min(known), last=max(known))
     if not (earned := codes.get(sent.code) or codes.get(claims.tidy(sent.code))):
         return say("board.wrong_code", name=name)
-    return earned if earned[0] == lesson else say("board.misplaced_code", id=earned[0])
+    return earned if lesson in ("", earned[0]) else say("board.misplaced_code", id=earned[0])
 
 
 def post_export(request: HttpRequest) -> HttpResponse:

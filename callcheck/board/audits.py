@@ -1,7 +1,7 @@
-"""Marks claims as verified, from what `--audit --json` printed on the teacher's own machine."""
+"""Marks work and verifies claims, from what `--audit --json` printed on the teacher's machine."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from django.db import transaction
 from pydantic import BaseModel
@@ -9,20 +9,28 @@ from pydantic import BaseModel
 from callcheck.board import claims, course
 from callcheck.board.accounts import lock
 from callcheck.board.exports import HANDLE
-from callcheck.board.models import Export, Finding
+from callcheck.board.models import Export
 from callcheck.board.refusals import Refusal
 from callcheck.classroom.formats import printable
+from callcheck.classroom.marks import points
 from callcheck.files import decode, parse_json
+from callcheck.grading.verdict import Status, Verdict
+
+
+class Failure(BaseModel):
+    clause: str | None
+    message: Any  # it may quote a lone surrogate, which is no `str` to Pydantic
 
 
 class Audited(BaseModel):
     id: str
-    status: Literal["todo", "failing", "passed"]
-    clauses: dict[str, str]
+    status: Status
+    clauses: dict[str, Status]
     code_is_theirs: bool | None
     reflection_code_is_theirs: bool | None
     copy_of_reference: bool
     answers: list[str]
+    failures: list[Failure] = []
     borrowed: bool = False  # as the capstone allows
 
     def bears_out(self, kind: str) -> bool:
@@ -30,11 +38,26 @@ class Audited(BaseModel):
             return self.status == "passed" and self.code_is_theirs is not False
         return bool(self.reflection_code_is_theirs and any(map(str.strip, self.answers)))
 
+    def finding(self) -> dict[str, Any]:
+        """The fields of a `Version` that an audit fills in."""
+        first = self.failures[0] if self.failures and self.status == "failing" else None
+        clauses = course.by_id()[self.id].contract.clauses
+        return {
+            "found": self.status,
+            "mark": points(Verdict(self.status, self.clauses, [])),
+            "verifies": [kind for kind in claims.KINDS if self.bears_out(kind)],
+            "failing": [clause for clause in clauses if self.clauses.get(clause) == "failing"],
+            "first_clause": printable(first.clause or "") if first else "",
+            "first_failure": printable(first.message) if first else "",
+            "copy_of_reference": self.copy_of_reference and not self.borrowed,
+        }
+
 
 class Report(BaseModel):
     file: str
     error: str | None
     lessons: list[Audited]
+    exports: list["Report"] = []  # if this one sums up an account's
 
 
 class Audit(BaseModel):
@@ -57,7 +80,7 @@ def apply(data: bytes) -> Outcome:
     except ValueError:
         raise Refusal(400, "bad_audit") from None
     outcome = Outcome()
-    for report in audit.submissions:
+    for report in (part for each in audit.submissions for part in each.exports or [each]):
         handles = HANDLE.findall(report.file)[-1:]
         if not (export := Export.objects.defer("data").filter(handle__in=handles).first()):
             outcome.unknown.append(printable(report.file))
@@ -71,27 +94,16 @@ def apply(data: bytes) -> Outcome:
 
 @transaction.atomic
 def note(export: Export, lessons: list[Audited]) -> None:
-    """For each lesson, the latest export that has been audited decides."""
+    """A new audit of the same work replaces the old. Any work may bear a claim out."""
     lock(account := export.account)
-    newer = set(account.findings.filter(handed_in__gt=export.time).values_list("lesson", flat=True))
-    rows = {x.id: x for x in lessons if x.id in course.by_id() and x.id not in newer}
-    account.findings.filter(lesson__in=rows).delete()
-    Finding.objects.bulk_create(finding_of(export, row) for row in rows.values())
+    rows = {x.id: x for x in lessons if x.id in export.digests and x.id in course.by_id()}
+    for id, row in rows.items():
+        account.versions.filter(lesson=id, digest=export.digests[id]).update(**row.finding())
+    versions = account.versions.filter(lesson__in=rows)
+    versions.filter(export=None).delete()  # no audit could ever replace what was found of these
+    found = list(versions.values_list("lesson", "verifies"))
     for kind in claims.KINDS:
-        borne_out = [id for id, row in rows.items() if row.bears_out(kind)]
+        borne_out = {id for id, kinds in found if kind in kinds}
         claims.record(account, ((id, kind) for id in borne_out))
         account.claims.filter(kind=kind, lesson__in=rows).update(verified=False)
         account.claims.filter(kind=kind, lesson__in=borne_out).update(verified=True)
-    Export.objects.filter(pk=export.pk).update(audited=True)
-
-
-def finding_of(export: Export, row: Audited) -> Finding:
-    clauses = course.by_id()[row.id].contract.clauses
-    return Finding(
-        account=export.account,
-        lesson=row.id,
-        handed_in=export.time,
-        status=row.status,
-        failing=[clause for clause in clauses if row.clauses.get(clause) == "failing"],
-        copy_of_reference=row.copy_of_reference and not row.borrowed,
-    )

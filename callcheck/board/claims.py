@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 from typing import get_args
 
 from django.db import connection
@@ -31,10 +32,25 @@ def tidy(code: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", code).upper())
 
 
-def codes_in(text: str) -> set[str]:
-    """Whatever could be a code, in one that was typed or in a whole table that was pasted."""
-    words = re.findall("[0-9A-Z]+", unicodedata.normalize("NFKC", text).upper())
-    return {word for word in (*words, tidy(text)) if len(word) == 8}
+def codes_in(text: str, codes: Collection[str]) -> tuple[set[str], list[str]]:
+    """The codes in one that was typed, or in a table that was pasted; and what is nearly one."""
+    if tidy(text) in codes:
+        return {tidy(text)}, []
+    halves = r"[0-9A-Z]{4}-[0-9A-Z]{4}(?![0-9A-Z])"
+    words = re.findall(rf"(?ia){halves}|[0-9A-Z]+", unicodedata.normalize("NFKC", text))
+    wrong = [
+        word
+        for word in dict.fromkeys(words)
+        if tidy(word) not in codes
+        and 7 <= len(tidy(word)) <= 9
+        # A lesson's title has words of that length too, but they have small letters and no digit.
+        and (
+            word.isupper()
+            or re.search(r"\d", word)
+            or get_close_matches(tidy(word), codes, cutoff=0.7)
+        )
+    ]
+    return {code for code in map(tidy, words) if code in codes}, wrong
 
 
 def record(account: Account, earned: Iterable[Earned]) -> set[Earned]:

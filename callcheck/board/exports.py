@@ -5,28 +5,28 @@ import io
 import re
 import tempfile
 import zipfile
-from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from django.db import transaction
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Count, Sum
+from django.db.models.functions import Length
 from django.utils import timezone
 
-from callcheck.board import claims, course
-from callcheck.board.accounts import lock
+from callcheck.board import claims
+from callcheck.board.accounts import check_owner, learners, lock
 from callcheck.board.guard import size
-from callcheck.board.models import Account, Export, Work
+from callcheck.board.models import Account, Export, Version
 from callcheck.board.refusals import Refusal
+from callcheck.board.versions import codes_in, versions_in
+from callcheck.classroom.downloads import BOARD_INDEX, Index, Receipt
 from callcheck.classroom.formats import printable
-from callcheck.classroom.roster import id_key
 from callcheck.classroom.submission import Submission, Unreadable, read_submission
 from callcheck.files import MB
 
 UNPACKED_BYTES = 8 * MB
-MOST_KEPT = 20
+MOST_KEPT, KEPT_BYTES = 1000, 100 * MB  # for each learner
 HANDLE = re.compile(r"-([0-9a-f]{20})\b")
-CODE_FIELDS = ("claim_code", "reflection_code")
 
 
 def read(data: bytes) -> Submission:
@@ -46,54 +46,54 @@ def read(data: bytes) -> Submission:
     return submission
 
 
+@transaction.atomic
 def hand_in(account: Account, data: bytes) -> set[claims.Earned]:
-    """Keep an export, and count the codes in it. Return those that are new."""
+    """Add an export to the account's work, and count the codes in it. Return those that are new."""
     submission = read(data)
-    if submission.learner not in (account.name, account.learner):
-        raise Refusal(409, "others_export", name=submission.learner, yours=account.name)
-    if id_key(submission.learner_id or account.member_id) != id_key(account.member_id):
-        raise Refusal(409, "others_id", id=submission.learner_id, yours=account.member_id)
-    entries = {id: entry for id, entry in submission.claims.items() if id in course.by_id()}
-    codes = claims.codes_of(account)
-    given = (str(entry.get(field)) for entry in entries.values() for field in CODE_FIELDS)
-    handle = hashlib.sha256(f"{account.member_id}\n".encode() + data).hexdigest()[:20]
-    with transaction.atomic():
-        lock(account)
-        account.exports.update_or_create(
-            handle=handle, defaults={"data": data, "time": timezone.now()}
-        )
-        oldest = list(account.exports.order_by("-time").values_list("pk", flat=True)[MOST_KEPT:])
-        account.exports.filter(pk__in=oldest).delete()
-        account.work.all().delete()
-        Work.objects.bulk_create(work_of(account, id, entry) for id, entry in entries.items())
-        return claims.record(account, (codes[code] for code in given if code in codes))
-
-
-def work_of(account: Account, lesson: str, entry: dict[str, Any]) -> Work:
-    known = course.by_id()[lesson]
-    return Work(
-        account=account,
-        lesson=lesson,
-        status=entry["status"] if entry.get("status") in ("passed", "failing") else "todo",
-        answers=[printable(text) for text in entry.get("answers", [])[: len(known.questions)]],
-        hinted=[clause for clause in known.contract.clauses if clause in entry.get("hints", {})],
-        revealed=bool(entry.get("revealed")),
+    check_owner(account, submission.learner, submission.learner_id)
+    versions = versions_in(submission)
+    lock(account)
+    now, digests = timezone.now(), {id: each["digest"] for id, each in versions.items()}
+    handle = hashlib.sha256(f"account {account.pk}\n".encode() + data).hexdigest()[:20]
+    export, is_new = account.exports.get_or_create(
+        handle=handle, defaults={"data": data, "time": now, "digests": digests}
     )
+    kept = account.exports.aggregate(count=Count("pk"), size=Sum(Length("data")))
+    if is_new and (kept["count"] > MOST_KEPT or kept["size"] > KEPT_BYTES):
+        raise Refusal(409, "many_exports", limit=MOST_KEPT, size=size(KEPT_BYTES))
+    if is_new:
+        Version.objects.bulk_create(
+            (
+                Version(account=account, export=export, lesson=id, time=now, seen=now, **fields)
+                for id, fields in versions.items()
+            ),
+            ignore_conflicts=True,  # work that came before keeps its time, and its audit
+        )
+    account.versions.filter(digest__in=export.digests.values()).update(seen=now)
+    return claims.record(account, codes_in(submission))
 
 
-def latest() -> QuerySet:
-    theirs = Export.objects.filter(account=OuterRef("account")).order_by("-time")
-    return Export.objects.filter(pk=Subquery(theirs.values("pk")[:1]))
+def file_name(account: Account, export: Export) -> str:
+    return re.sub(r"\W", "_", account.member_id) + f"-{export.handle}.zip"
 
 
 def bundle() -> IO[bytes]:
-    """A zip of each learner's latest export, byte for byte, in a file that goes when closed."""
+    """A zip of the exports that hold all the class's work, in a file that goes when closed."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    index = Index(exports=[])
     with zipfile.ZipFile(file, "w") as archive:
-        for id, handle in list(latest().values_list("account__member_id", "handle")):
-            with suppress(Export.DoesNotExist):
-                name = re.sub(r"\W", "_", id)
-                data = Export.objects.get(handle=handle).data
-                archive.writestr(f"exports/{name}-{handle}.zip", bytes(data))
+        for account in learners().order_by("member_id"):
+            exports = list(account.exports.defer("data").order_by("time"))
+            firsts = list(account.versions.order_by("lesson").values_list("export", "lesson"))
+            for export in exports:
+                lessons = [lesson for first, lesson in firsts if first == export.pk]
+                if lessons or export is exports[-1]:
+                    name = file_name(account, export)
+                    who = {"id": account.member_id, "name": account.name}
+                    index.exports.append(
+                        Receipt(file=name, handed_in=export.time, lessons=lessons, **who)
+                    )
+                    archive.writestr(f"exports/{name}", bytes(export.data))
+        archive.writestr(f"exports/{BOARD_INDEX}", index.model_dump_json(indent=1))
     file.seek(0)
     return file

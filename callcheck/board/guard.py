@@ -12,7 +12,7 @@ from limits.strategies import FixedWindowRateLimiter
 from callcheck import words
 from callcheck.board.accounts import holder_of, signed_in
 from callcheck.board.models import Account
-from callcheck.board.refusals import Refusal, is_api, refuse
+from callcheck.board.refusals import Refusal, is_api, is_from_course, refuse
 from callcheck.files import KB, MB
 
 Who = Literal["anyone", "class", "learner", "teacher"]
@@ -40,7 +40,9 @@ class Guard:
         self.limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        words.asked.set(request.LANGUAGE_CODE[:2])
+        # The browser edition names the language of the lesson that is open.
+        named = request.GET.get("language") if is_from_course(request) else None
+        words.asked.set(named if named in words.LANGUAGES else request.LANGUAGE_CODE[:2])
         response = self.get_response(request)
         for name, value in HEADERS.items():
             response[name] = value

@@ -10,6 +10,8 @@ class Account(models.Model):
     is_teacher = models.BooleanField(default=False)
     listed = models.BooleanField(default=False)  # on the leaderboard
     share = models.TextField(null=True, unique=True)  # the end of their shared page's address
+    former_ids = models.JSONField(default=list)  # before the teacher corrected it
+    removed = models.BooleanField(default=False)
 
 
 class Token(models.Model):
@@ -36,33 +38,37 @@ class Export(models.Model):
     account = models.ForeignKey(Account, models.CASCADE, related_name="exports")
     handle = models.TextField(unique=True)  # in its file's name, and so in an audit of it
     time = models.DateTimeField()
-    audited = models.BooleanField(default=False)
+    digests = models.JSONField(default=dict)  # of its work, by lesson id
     data = models.BinaryField()
 
 
-class Work(models.Model):
-    """What a learner's latest export says of a lesson."""
+class Version(models.Model):
+    """One state of a learner's work on a lesson. Handing in adds these, and replaces none."""
 
-    account = models.ForeignKey(Account, models.CASCADE, related_name="work", db_index=False)
+    account = models.ForeignKey(Account, models.CASCADE, related_name="versions", db_index=False)
     lesson = models.TextField()
+    digest = models.TextField()
+    # The first that held it. An earlier release dropped old exports, and kept what was found.
+    export = models.ForeignKey(Export, models.CASCADE, null=True, related_name="+")
+    time = models.DateTimeField()  # when it was first handed in
+    seen = models.DateTimeField()  # and last
+
+    # What the export says.
     status = models.TextField()
-    answers = models.JSONField()
-    hinted = models.JSONField()  # the clauses whose hints they opened
-    revealed = models.BooleanField()
+    answers = models.JSONField(default=list)
+    hinted = models.JSONField(default=list)  # the clauses whose hints they opened
+    revealed = models.BooleanField(default=False)
+
+    # What the latest audit of it found.
+    found = models.TextField(default="")  # a status
+    mark = models.FloatField(null=True)
+    verifies = models.JSONField(default=list)  # kinds of claim
+    failing = models.JSONField(default=list)  # clauses
+    first_clause = models.TextField(default="")  # none if the module can't be loaded
+    first_failure = models.TextField(default="")
+    copy_of_reference = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["account", "lesson"], name="one_work")]
-
-
-class Finding(models.Model):
-    """What an audit found of a lesson, in the latest export that has been audited for it."""
-
-    account = models.ForeignKey(Account, models.CASCADE, related_name="findings", db_index=False)
-    lesson = models.TextField()
-    handed_in = models.DateTimeField()
-    status = models.TextField()
-    failing = models.JSONField()  # clauses
-    copy_of_reference = models.BooleanField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["account", "lesson"], name="one_finding")]
+        constraints = [
+            models.UniqueConstraint(fields=["account", "lesson", "digest"], name="one_version")
+        ]

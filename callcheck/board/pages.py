@@ -1,20 +1,22 @@
 """The pages of a learner, and those that are for everybody."""
 
+import io
 import secrets
 
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.middleware.csrf import rotate_token
 from django.shortcuts import get_object_or_404, redirect, render
 
-from callcheck.board import accounts, claims, course, exports, standings
+from callcheck.board import accounts, claims, exports, showing, standings
 from callcheck.board.api import address_of
 from callcheck.board.guard import EXPORT_BYTES, size
-from callcheck.board.models import Account
+from callcheck.board.models import Account, Export
 from callcheck.board.refusals import Refusal
-from callcheck.words import say
+from callcheck.site.front import page_name
+from callcheck.words import say, spoken
 
 PAGE_ROWS = 100
 
@@ -31,7 +33,7 @@ def uploaded(request: HttpRequest) -> bytes:
 
 
 def agent_lines(request: HttpRequest, token: str) -> dict[str, str]:
-    return {"address": address_of(request), "token": token, "example": min(course.by_id())}
+    return {"address": address_of(request), "token": token}
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -40,11 +42,10 @@ def home(request: HttpRequest) -> HttpResponse:
     if account.is_teacher:
         return redirect("/teacher")
     context = {
-        "card": standings.card_of(account),
-        "export": account.exports.defer("data").order_by("-time").first(),
+        "card": standings.private_card_of(account),
         "export_limit": size(EXPORT_BYTES),
         "tokens": account.tokens.filter(is_invitation=False).order_by("pk"),
-        "has_site": bool(settings.BOARD.site),
+        "site": settings.BOARD.site and f"/course/{page_name(spoken())}",
     }
     return render(request, "home.html", context | agent_lines(request, "TOKEN"))
 
@@ -61,17 +62,31 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 
 def paste(request: HttpRequest) -> HttpResponse:
-    account, typed = request.account, claims.codes_in(request.POST.get("codes", ""))
-    earned = [each for code, each in claims.codes_of(account).items() if code in typed]
-    if not earned:
-        messages.error(request, say("board.wrong_code", name=account.learner or account.name))
-        return redirect("/")
-    new = claims.record(account, earned)
-    return done(request, "pasted", new=len(new), old=len(set(earned) - new))
+    account, codes = request.account, claims.codes_of(request.account)
+    right, wrong = claims.codes_in(request.POST.get("codes", ""), codes)
+    name = account.learner or account.name
+    if right:
+        earned = {codes[code] for code in right}
+        new = claims.record(account, earned)
+        messages.success(request, say("board.pasted", new=len(new), old=len(earned - new)))
+    if right and wrong:
+        messages.error(request, say("board.mistyped", codes=", ".join(wrong[:50]), name=name))
+    elif not right:
+        messages.error(request, say("board.wrong_code", name=name))
+    return redirect("/")
 
 
 def upload(request: HttpRequest) -> HttpResponse:
-    return done(request, "handed_in", new=len(exports.hand_in(request.account, uploaded(request))))
+    account = request.account
+    new = exports.hand_in(account, uploaded(request))
+    return done(request, "handed_in", new=len(new), name=account.name, id=account.member_id)
+
+
+def download(request: HttpRequest, handle: str) -> HttpResponse:
+    allowed = Export.objects if request.account.is_teacher else request.account.exports
+    export = get_object_or_404(allowed, handle=handle)
+    name = exports.file_name(export.account, export)
+    return FileResponse(io.BytesIO(export.data), as_attachment=True, filename=name)
 
 
 def save_settings(request: HttpRequest) -> HttpResponse:
@@ -84,8 +99,12 @@ def save_settings(request: HttpRequest) -> HttpResponse:
 
 
 def make_token(request: HttpRequest) -> HttpResponse:
-    """With no redirect, since the token would have to be stored to outlive one."""
-    return render(request, "token.html", agent_lines(request, accounts.add_token(request.account)))
+    return showing.show_at("/tokens/new", accounts.add_token(request.account))
+
+
+def show_token(request: HttpRequest) -> HttpResponse:
+    token = showing.to_show(request, request.account)
+    return render(request, "token.html", agent_lines(request, token))
 
 
 def revoke_token(request: HttpRequest, number: int) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""Saying no: as JSON under /api/, and as a page elsewhere."""
+"""Saying no: as JSON to a program, and as a page to a person."""
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -18,12 +18,16 @@ def is_api(request: HttpRequest) -> bool:
     return bool(request.path.startswith("/api/"))
 
 
+def is_from_course(request: HttpRequest) -> bool:
+    return bool(request.path.startswith("/course/board"))
+
+
 def as_json(document: dict[str, object], status: int = 200) -> HttpResponse:
     return JsonResponse(document, status=status, json_dumps_params={"ensure_ascii": False})
 
 
 def refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    if is_api(request):
+    if is_api(request) or is_from_course(request):
         response = as_json({"error": str(refusal)}, refusal.status)
     else:
         page = "sign_in.html" if refusal.status == 401 else "refusal.html"

@@ -54,19 +54,21 @@ def migrate() -> None:
 
 
 def admit(options: Options, members: list[Member], tell: Tell) -> None:
-    from callcheck.board import accounts, standings  # only now that Django is configured
+    from callcheck.board import accounts, enrolling  # only now that Django is configured
 
     folder = options.folder
-    new, aside = accounts.enrol(members, folder)
+    done = enrolling.enrol(members, folder)
     accounts.invite_teacher(folder)
-    if aside:
-        tell(say("board.invitations_moved", file=aside))
-    if new:
-        tell(say("board.invited", count=new, file=folder.invitations))
-    size = standings.learners().count()
+    for note in done.notes:
+        tell(note)
+    if done.aside:
+        tell(say("board.invitations_moved", file=done.aside))
+    if done.new:
+        tell(say("board.invited", count=done.new, file=folder.invitations))
+    size = accounts.learners().count()
     tell(say("board.class_size", count=size) if size else say("board.nobody"))
-    if members and size > len(members):
-        tell(say("board.off_roster", count=size - len(members)))
+    if done.absent:
+        tell(say("board.off_roster", count=done.absent))
     tell(say("board.teacher_file", file=folder.teacher))
 
 

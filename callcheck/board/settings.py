@@ -1,5 +1,6 @@
 """Django's settings, from the command's options."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -67,9 +68,12 @@ def port_of(address: str) -> str:
 
 
 def configure(options: Options) -> None:
+    key = options.folder.secret_key()
+    # A browser shares its cookies among all the ports of a host, so each board names its own.
+    ours = hashlib.sha256(f"cookies {key}".encode()).hexdigest()[:8]
     settings.configure(
         BOARD=options,
-        SECRET_KEY=options.folder.secret_key(),
+        SECRET_KEY=key,
         ALLOWED_HOSTS=hosts(options),
         DATABASES={"default": database(options)},
         DEFAULT_AUTO_FIELD="django.db.models.BigAutoField",
@@ -98,9 +102,9 @@ def configure(options: Options) -> None:
             }
         ],
         MESSAGE_STORAGE="django.contrib.messages.storage.session.SessionStorage",
-        SESSION_COOKIE_NAME="callcheck_session",
+        SESSION_COOKIE_NAME=f"callcheck_session_{ours}",
         SESSION_COOKIE_SECURE=options.https,
-        CSRF_COOKIE_NAME="callcheck_csrf",
+        CSRF_COOKIE_NAME=f"callcheck_csrf_{ours}",
         CSRF_COOKIE_HTTPONLY=True,
         CSRF_COOKIE_SECURE=options.https,
         CSRF_TRUSTED_ORIGINS=[options.address] if options.address else [],

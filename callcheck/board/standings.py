@@ -6,12 +6,10 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet
 
 from callcheck.board import course
+from callcheck.board.accounts import learners
 from callcheck.board.claims import KINDS, POINTS, standing
 from callcheck.board.models import Account, Claim
-
-
-def learners() -> QuerySet:
-    return Account.objects.filter(is_teacher=False)
+from callcheck.board.work import gathered
 
 
 def marks_of(accounts: Iterable[Account]) -> dict[int, dict[tuple[str, str], str]]:
@@ -42,6 +40,17 @@ def card(marks: dict[tuple[str, str], str]) -> dict[str, Any]:
 
 def card_of(account: Account) -> dict[str, Any]:
     return card(marks_of([account])[account.pk])
+
+
+def private_card_of(account: Account) -> dict[str, Any]:
+    """With their work and their exports, for the learner and the teacher alone."""
+    found, work = card_of(account), gathered(account.versions)
+    for row in found["rows"]:
+        row["work"] = work.get((account.pk, row["lesson"].id))
+    return found | {
+        "exports": list(account.exports.defer("data").order_by("-time")),
+        "waiting": sorted(id for (_, id), each in work.items() if each.waiting),
+    }
 
 
 def leaders() -> QuerySet:

@@ -17,5 +17,11 @@ def t(key: str, **values: object) -> str:
 
 
 @register.filter
+def short(mark: float) -> str:
+    """As the gradebook writes it, in any language."""
+    return f"{mark:g}"
+
+
+@register.filter
 def with_code(text: str) -> object:
     return mark_safe(MARKDOWN.renderInline(text))

@@ -1,6 +1,8 @@
 """The teacher's pages."""
 
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -9,24 +11,30 @@ from django.db.models import Count, QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from callcheck.board import accounts, audits, course, exports, standings
+from callcheck.board import accounts, audits, course, enrolling, exports, showing, standings
 from callcheck.board.claims import KINDS
-from callcheck.board.models import Claim, Finding, Work
+from callcheck.board.models import Account, Claim, Version
 from callcheck.board.pages import PAGE_ROWS, uploaded
+from callcheck.board.refusals import Refusal
+from callcheck.board.work import Work, clauses_failed_by, gathered, marks_only
+from callcheck.classroom.formats import printable
 from callcheck.course import Lesson
+from callcheck.files import decode
 from callcheck.words import say
 
 MOST_NAMED = 30
 
 
-def page_of(request: HttpRequest, rows: QuerySet) -> Page:
+def page_of(request: HttpRequest, rows: QuerySet | Sequence[object]) -> Page:
     return Paginator(rows, PAGE_ROWS).get_page(request.GET.get("page"))
 
 
 def overview(request: HttpRequest) -> HttpResponse:
-    claimed = Claim.objects.values_list("lesson", "kind", "verified").annotate(n=Count("pk"))
-    counts = {(lesson, kind, verified): n for lesson, kind, verified, n in claimed}
-    failing = Counter(Finding.objects.filter(status="failing").values_list("lesson", flat=True))
+    claimed = Claim.objects.filter(account__removed=False).values_list("lesson", "kind", "verified")
+    counts = {(id, kind, x): n for id, kind, x, n in claimed.annotate(n=Count("pk"))}
+    work = gathered(marks_only())
+    failing = Counter(id for (_, id), each in work.items() if each.failed)
+    waiting = [key for key, each in work.items() if each.waiting]
     lessons = [
         {
             "lesson": lesson,
@@ -37,54 +45,57 @@ def overview(request: HttpRequest) -> HttpResponse:
     ]
     context = {
         "lessons": lessons,
-        "size": standings.learners().count(),
-        "handed_in": exports.latest().count(),
-        "waiting": exports.latest().filter(audited=False).count(),
+        "size": accounts.learners().count(),
+        "handed_in": accounts.learners().exclude(exports=None).count(),
+        "waiting": len({account for account, _ in waiting}),
+        "waiting_lessons": sorted({id for _, id in waiting}),
     }
     return render(request, "overview.html", context)
 
 
 def learners(request: HttpRequest) -> HttpResponse:
-    everybody = standings.learners().annotate(handed_in=Count("exports")).order_by("member_id")
+    everybody = accounts.learners().annotate(handed_in=Count("exports")).order_by("member_id")
     page = page_of(request, everybody)
     marks = standings.marks_of(page)
-    rows = [(account, standings.card(marks[account.pk])) for account in page]
-    return render(request, "learners.html", {"page": page, "rows": rows, "ids": course.by_id()})
+    context = {
+        "page": page,
+        "rows": [(account, standings.card(marks[account.pk])) for account in page],
+        "ids": course.by_id(),
+        "removed": Account.objects.filter(removed=True).order_by("member_id"),
+    }
+    return render(request, "learners.html", context)
 
 
 def lesson(request: HttpRequest, id: str) -> HttpResponse:
     if not (found := course.by_id().get(id)):
         raise Http404
-    work, findings = (
-        model.objects.filter(lesson=id).select_related("account").order_by("account__member_id")
-        for model in (Work, Finding)
-    )
-    page = page_of(request, work.exclude(answers=[]))
-    failing = list(findings.filter(status="failing"))
-    trying = list(work.filter(status="failing").defer("answers"))
+    each = gathered(Version.objects.filter(lesson=id).defer("first_failure"))
+    everybody = accounts.learners().order_by("member_id")
+    work = {who: each[who.pk, id] for who in everybody if (who.pk, id) in each}
+    page = page_of(request, [(who, x.answers) for who, x in work.items() if x.answers])
     context = {
         "lesson": found,
-        "clauses": stuck_on(found, failing, trying),
-        "failing": [each.account for each in failing],
-        "trying": [each.account for each in trying],
-        "copies": [each.account for each in findings.filter(copy_of_reference=True)],
+        "clauses": stuck_on(found, work),
+        "failing": [who for who, x in work.items() if x.failed],
+        "trying": [who for who, x in work.items() if x.trying],
+        "copies": [who for who, x in work.items() if x.copied],
         "page": page,
         "reflections": [
             (question, answers)
             for n, question in enumerate(found.questions)
-            if (answers := [(x.account, x.answers[n]) for x in page if n < len(x.answers)])
+            if (answers := [(who, theirs[n]) for who, theirs in page if n < len(theirs)])
         ],
     }
     return render(request, "lesson.html", context)
 
 
-def stuck_on(lesson: Lesson, failing: list[Finding], trying: list[Work]) -> list[dict[str, Any]]:
+def stuck_on(lesson: Lesson, work: dict[Account, Work]) -> list[dict[str, Any]]:
     """Who fails each clause in an audit, and who has opened its hint and doesn't pass yet."""
     rows = (
         (
             clause,
-            [each.account for each in failing if id in each.failing],
-            [each.account for each in trying if id in each.hinted],
+            [who for who, each in work.items() if each.failed and id in each.failed.failing],
+            [who for who, each in work.items() if each.trying and id in each.hinted],
         )
         for id, clause in lesson.contract.clauses.items()
     )
@@ -95,24 +106,69 @@ def stuck_on(lesson: Lesson, failing: list[Finding], trying: list[Work]) -> list
     ]
 
 
+def account_at(number: int) -> Account:
+    account: Account = get_object_or_404(Account, pk=number, is_teacher=False)
+    return account
+
+
 def learner(request: HttpRequest, number: int) -> HttpResponse:
-    account = get_object_or_404(standings.learners(), pk=number)
-    card = standings.card_of(account)
-    work = {each.lesson: each for each in account.work.all()}
-    findings = {each.lesson: each for each in account.findings.all()}
+    account = account_at(number)
+    card = standings.private_card_of(account)
     for row in card["rows"]:
-        row |= {"work": work.get(row["lesson"].id), "finding": findings.get(row["lesson"].id)}
         answers = row["work"].answers if row["work"] else []
         row["answers"] = list(zip(row["lesson"].questions, answers, strict=False))
-    export = account.exports.defer("data").order_by("-time").first()
-    return render(request, "learner.html", {"who": account, "card": card, "export": export})
+    return render(request, "learner.html", {"who": account, "card": card})
+
+
+def version(request: HttpRequest, number: int) -> HttpResponse:
+    """A learner's code and its first failure, as text."""
+    shown = get_object_or_404(Version.objects.filter(lesson__in=course.by_id()), pk=number)
+    found = course.by_id()[shown.lesson]
+    modules = exports.read(bytes(shown.export.data)).modules if shown.export else {}
+    code = (source := modules.get(found.starter.name, b"")).decode(errors="replace")
+    with suppress(UnicodeError):
+        code = decode(source)
+    context = {
+        "who": shown.account,
+        "lesson": found,
+        "shown": shown,
+        "clauses": clauses_failed_by(shown),
+        "lines": printable(code).removesuffix("\n").split("\n") if code else [],
+        "answers": list(zip(found.questions, shown.answers, strict=False)),
+        "versions": shown.account.versions.filter(lesson=found.id).order_by("-time"),
+    }
+    return render(request, "version.html", context)
+
+
+def ask(request: HttpRequest, number: int, action: str) -> HttpResponse:
+    if action not in ("invite", "remove"):
+        raise Http404
+    return render(request, "ask.html", {"who": account_at(number), "action": action})
 
 
 def invite(request: HttpRequest, number: int) -> HttpResponse:
-    account = get_object_or_404(standings.learners(), pk=number)
-    return render(
-        request, "invited.html", {"who": account, "token": accounts.invite_again(account)}
-    )
+    token = accounts.invite_again(account_at(number))
+    return showing.show_at(f"/teacher/learners/{number}/invited", token)
+
+
+def invited(request: HttpRequest, number: int) -> HttpResponse:
+    token = showing.to_show(request, account := account_at(number))
+    return render(request, "invited.html", {"who": account, "token": token})
+
+
+def correct_id(request: HttpRequest, number: int) -> HttpResponse:
+    try:
+        enrolling.correct_id(account := account_at(number), request.POST.get("id", ""))
+        messages.success(request, say("board.id_corrected", id=account.member_id))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    return redirect(f"/teacher/learners/{number}")
+
+
+def remove(request: HttpRequest, number: int) -> HttpResponse:
+    enrolling.remove(account := account_at(number))
+    messages.success(request, say("board.was_removed", name=account.name, id=account.member_id))
+    return redirect("/teacher/learners")
 
 
 def download(request: HttpRequest) -> HttpResponse:

@@ -6,15 +6,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from callcheck import CallcheckError, manifest
 from callcheck.classroom.borrowing import borrowed
+from callcheck.classroom.downloads import Reader, Receipt
 from callcheck.classroom.finding import Found
 from callcheck.classroom.likeness import is_copy
-from callcheck.classroom.submission import Submission, Unreadable, misnamed_as, read_submission
+from callcheck.classroom.submission import Submission, Unreadable, misnamed_as
 from callcheck.course import Lesson, find, lessons
 from callcheck.files import typed_path
 from callcheck.grading import Failure, Grader, Verdict
@@ -59,6 +60,12 @@ class Report:
     error: str | None = None
     rows: list[Row] = field(default_factory=list)
     submission: Submission | None = None
+    receipt: Receipt | None = None  # if it came through a board
+    exports: list["Report"] = field(default_factory=list)  # if this is a whole account's report
+
+    @property
+    def modules(self) -> dict[str, bytes]:
+        return self.submission.modules if self.submission else {}
 
     @property
     def clean(self) -> bool:
@@ -72,23 +79,17 @@ class Audit:
     private: dict[str, list[Path]]  # test files, by lesson id
 
     def run(self, found: Found, count: Callable[[int, int], None]) -> list[Report]:
-        read: dict[Path, Submission] = {}
-        reports: dict[Path, Report] = {}
-        for path, reason in found.items():
-            try:
-                if reason:
-                    raise Unreadable(reason)
-                read[path] = read_submission(path)
-            except Unreadable as error:
-                reports[path] = Report(path, error=str(error))
+        reports = {report.path: report for report in read_all(found)}
+        read = {path: x.submission for path, x in reports.items() if x.submission}
         edited = manifest.edited()
         tried = [lesson for lesson in self.lessons if edited or lesson.id in self.private]
         self.try_the_tests(tried)
 
         course = lessons()
         blanks = {lesson.starter.name: lesson.blank_starter.read_bytes() for lesson in course}
+        due = {path: self.due(reports[path].receipt) for path in read}
         work = {
-            path: [work_on(lesson, blanks | submission.modules) for lesson in self.lessons]
+            path: [work_on(lesson, blanks | submission.modules) for lesson in due[path]]
             for path, submission in read.items()
         }
         distinct = dict.fromkeys(each for works in work.values() for each in works)
@@ -102,13 +103,17 @@ class Audit:
         self.try_the_tests([x for x in self.lessons if x.id in doubtful and x not in tried])
 
         for path, submission in read.items():
-            graded = zip(self.lessons, work[path], strict=True)
+            graded = zip(due[path], work[path], strict=True)
             ours = borrowed(submission.modules)
             rows = [row_for(submission, x, verdicts[each], x.id in ours) for x, each in graded]
-            reports[path] = Report(path, submission.learner, rows=rows, submission=submission)
+            reports[path] = replace(reports[path], rows=rows)
             for unread in self.left_out(reports[path], submission):
                 reports.setdefault(unread.path, unread)
-        return [reports.pop(path) for path in found] + list(reports.values())
+        return list(reports.values())
+
+    def due(self, receipt: Receipt | None) -> list[Lesson]:
+        """A board's download repeats a learner's work, and says where each piece first came."""
+        return [x for x in self.lessons if not receipt or x.id in receipt.lessons]
 
     def left_out(self, report: Report, submission: Submission) -> Iterator[Report]:
         """Misnamed modules that matter here. In a clone, a draft beside a pass doesn't."""
@@ -153,6 +158,20 @@ class Audit:
                 return self.check(grader, lesson, source)
             except Exception as error:  # whatever one module does to its check, the others go on
                 return unchecked(lesson, Failure(problem=say("audit.check_broke", cause=error)))
+
+
+def read_all(found: Found) -> Iterator[Report]:
+    """A report with no rows yet for each submission, of which a board's download holds many."""
+    reader = Reader()
+    for place, reason in found.items():
+        if reason:
+            yield Report(place, error=reason)
+            continue
+        for path, result, receipt in reader.read(place):
+            if isinstance(result, Unreadable):
+                yield Report(path, error=str(result))
+            else:
+                yield Report(path, result.learner, submission=result, receipt=receipt)
 
 
 def work_on(lesson: Lesson, modules: dict[str, bytes]) -> Work:

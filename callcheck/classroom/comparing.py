@@ -46,8 +46,8 @@ def work_on(lesson: Lesson, reports: list[Report]) -> list[Work]:
     found = [Work(fingerprint(lesson.solution.read_bytes(), lesson), True)]
     for report in reports:
         for row in report.rows:
-            if report.submission and row.lesson.id == lesson.id and not row.borrowed:
-                source = report.submission.modules.get(lesson.starter.name, b"")
+            if row.lesson.id == lesson.id and not row.borrowed:
+                source = report.modules.get(lesson.starter.name, b"")
                 found.append(Work(fingerprint(source, lesson), row.verdict.passed, report))
     return found
 

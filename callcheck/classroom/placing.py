@@ -1,12 +1,12 @@
 """Whose is each submission, and which of a learner's counts? What takes a guess is left open."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal
 
 from callcheck.classroom.audit import Report
-from callcheck.classroom.roster import Member, id_key, tidy
+from callcheck.classroom.marks import points
+from callcheck.classroom.roster import Member, id_key, name_key, name_keys, number_in
 from callcheck.words import say
 
 Kind = Literal["unknown", "ambiguous", "superseded", "other_name"]
@@ -37,6 +37,11 @@ class Placing:
         left = any(note.kind in ("unknown", "ambiguous") for note in self.notes)
         return not left and not self.missing
 
+    def points_of(self, member: Member) -> dict[str, float]:
+        """By lesson id. Empty if no work counts for them."""
+        report = self.counted.get(member)
+        return {row.lesson.id: points(row.verdict) for row in report.rows} if report else {}
+
     def note(self, kind: Kind, report: Report, key: str, **values: object) -> None:
         self.notes.append(Note(kind, report, say(f"gradebook.{key}", **values)))
 
@@ -54,10 +59,10 @@ class Placing:
             else:
                 self.note("unknown", report, "unknown_name")
         elif (member := by_id.get(id_key(id))) is None:
-            zeros = any(id.lstrip("0") == each.id.lstrip("0") for each in named)
+            zeros = any(number_in(id) == number_in(each.id) for each in named)
             key = "lost_zeros" if zeros else "other_id" if named else "unknown_id"
             self.note("unknown", report, key, id=id, ids=ids)
-        elif named and member not in named and not assigned_id(report):
+        elif named and member not in named and not (assigned_id(report) or report.receipt):
             self.undecided.update([member, *named])
             self.note("ambiguous", report, "two_people", id=id, name=member.name, ids=ids)
         else:
@@ -67,8 +72,10 @@ class Placing:
     def choose(self, member: Member, reports: list[Report]) -> None:
         last = latest(reports)
         sure = [x for x in reports if assigned_id(x) or is_called(member, x)]
-        # A stranger's slip in an id must not replace somebody's own work.
-        if last and last not in sure and len({name_key(x.learner or "") for x in reports}) > 1:
+        # Neither a stranger's slip in an id, nor a name that only looks like somebody's, may
+        # replace their own work.
+        slip = last not in sure and len({name_key(x.learner or "") for x in reports}) > 1
+        if last and (slip or any(x.learner != last.learner and lowers(last, x) for x in reports)):
             key = "two_names"
         elif last:
             self.counted[member] = last
@@ -76,7 +83,8 @@ class Placing:
                 self.note("other_name", last, "other_name", id=member.id, name=member.name)
             for report in reports:
                 if report is not last:
-                    self.note("superseded", report, "superseded", file=last.path)
+                    key = "superseded_better" if lowers(last, report) else "superseded"
+                    self.note("superseded", report, key, file=last.path)
             return
         else:
             key = "no_latest"
@@ -90,7 +98,7 @@ def place(reports: list[Report], roster: list[Member]) -> Placing:
     by_id = {id_key(member.id): member for member in roster}
     by_name: dict[str, list[Member]] = {}
     for member in roster:
-        for key in name_keys(member):
+        for key in name_keys(member.name):
             by_name.setdefault(key, []).append(member)
     theirs: dict[Member, list[Report]] = {}
     for report in reports:
@@ -105,12 +113,18 @@ def place(reports: list[Report], roster: list[Member]) -> Placing:
 
 def latest(reports: list[Report]) -> Report | None:
     """None if that can't be told, and it would change the marks."""
-    ages = [report.submission.age if report.submission else None for report in reports]
+    # A board's clock can't be compared with a learner's.
+    ages = [x.submission.age if x.submission and not x.receipt else None for x in reports]
     if None not in ages:
         newest = max(filter(None, ages))
         reports = [report for report, age in zip(reports, ages, strict=True) if age == newest]
     marks = [[(x.verdict.status, x.verdict.clauses) for x in report.rows] for report in reports]
     return reports[0] if all(each == marks[0] for each in marks) else None
+
+
+def lowers(later: Report, earlier: Report) -> bool:
+    pairs = zip(later.rows, earlier.rows, strict=True)
+    return any(points(new.verdict) < points(old.verdict) for new, old in pairs)
 
 
 def assigned_id(report: Report) -> str | None:
@@ -123,19 +137,9 @@ def id_of(report: Report) -> str | None:
     return assigned_id(report) or (report.submission.learner_id if report.submission else None)
 
 
-def name_key(name: str) -> str:
-    return unicodedata.normalize("NFKC", tidy(name)).casefold().replace(" ", "")
-
-
-def name_keys(member: Member) -> set[str]:
-    """Canvas lists Ada Lovelace as "Lovelace, Ada"."""
-    family, _, given = name_key(member.name).partition(",")
-    return {name_key(member.name), given + family, family + given}
-
-
 def is_called(member: Member, report: Report) -> bool:
     name = report.learner or ""
-    return name_key(name) in name_keys(member) or id_key(name) == id_key(member.id)
+    return name_key(name) in name_keys(member.name) or id_key(name) == id_key(member.id)
 
 
 def same_learner(first: Report, second: Report) -> bool:

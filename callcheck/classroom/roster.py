@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from callcheck import CallcheckError
@@ -28,6 +28,7 @@ HEADINGS = {
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+|\d\.\d+E\d+|\d+[.,]0+|\d{15}0{3,}", re.IGNORECASE)
 NO_VALUE = re.compile(r"#[A-Z/0]+[!?]?|N/A|n/a|NULL|NaN|nan")
 TOTALS = {"total", "totals", "grandtotal", "subtotal", "count", "sum", "合计", "总计", "总人数"}
+TEST_STUDENT = {"teststudent", "测试学生"}
 
 Line = tuple[int, list[str]]  # a row's cells, and the line on which it starts
 
@@ -36,6 +37,8 @@ Line = tuple[int, list[str]]  # a row's cells, and the line on which it starts
 class Member:
     id: str
     name: str
+    # The roster's other columns, each as a heading and a cell.
+    details: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
 
 class Fault(Exception):
@@ -67,25 +70,45 @@ def members_in(text: str) -> list[Member]:
     if repeated := next((found for found in places.values() if len(found) > 1), None):
         raise Fault("two_columns", line=start, headings=", ".join(header[n] for n in repeated))
     width = max(n for n, cell in enumerate(header, 1) if cell.strip())
+    whole = places["id"] + places.get("name", [])  # the halves of a name are of use by themselves
+    others = [n for n in range(width) if n not in whole and tidy(header[n])]
+    is_canvas = "sisuserid" in map(heading, header)
     members: dict[str, tuple[int, Member]] = {}
+    numbered: dict[tuple[str, str], tuple[int, str]] = {}
     for line, cells in lines:
         if any(map(tidy, cells[width:])):
             raise Fault("long_row", line=line)
         cells += [""] * (width - len(cells))
         id, *names = (cells[found[0]].strip() for found in places.values())
-        # Canvas puts rows about its assignments under the headings.
-        about_marks = not id and tidy(" ".join(names)) in ("", "Points Possible")
         if not any(map(tidy, cells)) or columns_of(cells) == places:
             continue
-        if about_marks and not members and "sisuserid" in map(heading, header):
+        if is_canvas and not id and is_canvas_own(" ".join(names), cells, not members):
             continue
-        member = member_of(line, id, names)
+        details = tuple((tidy(header[n]), cells[n].strip()) for n in others)
+        member = replace(member_of(line, id, names), details=details)
         first, same = members.setdefault(id_key(member.id), (line, member))
         if same != member:
             raise Fault("same_id", line=line, first=first, id=member.id)
+        number = number_in(member.id), name_key(member.name)
+        first, other = numbered.setdefault(number, (line, member.id))
+        if other != member.id:
+            raise Fault(
+                "twice", line=line, first=first, name=member.name, id=member.id, other=other
+            )
     if not members:
         raise Fault("nobody")
     return [member for _, member in members.values()]
+
+
+def is_canvas_own(name: str, cells: list[str], is_at_top: bool) -> bool:
+    """Canvas puts rows about its assignments under the headings, and lists its Test Student.
+
+    In any language, that one's login is 40 hex digits.
+    """
+    if is_at_top and tidy(name) in ("", "Points Possible"):
+        return True
+    has_login = any(re.fullmatch("[0-9a-f]{40}", cell.strip()) for cell in cells)
+    return has_login or bool(name_keys(name) & TEST_STUDENT)
 
 
 def table_in(text: str) -> list[Line]:
@@ -166,3 +189,18 @@ def heading(cell: str) -> str:
 def id_key(id: str) -> str:
     """Two ids are the same if these are. Leading zeros count, and case doesn't."""
     return unicodedata.normalize("NFKC", tidy(id)).casefold()
+
+
+def number_in(id: str) -> str:
+    """What is left of an id once a spreadsheet has taken it for a number."""
+    return id_key(id).lstrip("0")
+
+
+def name_key(name: str) -> str:
+    return id_key(name).replace(" ", "")
+
+
+def name_keys(name: str) -> set[str]:
+    """Canvas lists Ada Lovelace as "Lovelace, Ada"."""
+    family, _, given = name_key(name).partition(",")
+    return {name_key(name), given + family, family + given}

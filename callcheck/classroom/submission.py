@@ -51,7 +51,7 @@ class Submission:
 def read_submission(path: Path, content: IO[bytes] | None = None) -> Submission:
     """Read a folder or a zip; `content` stands in for a zip that isn't written yet."""
     try:
-        if path.is_dir():
+        if content is None and path.is_dir():
             files = [*path.iterdir(), *path.glob("starter/*")]
             names = (file.relative_to(path).as_posix() for file in files)
             return read_parts(path.resolve().name, names, lambda name: open_inside(path, name))

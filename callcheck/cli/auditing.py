@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from callcheck import CallcheckError, manifest
+from callcheck.classroom.accounts import by_account
 from callcheck.classroom.audit import (
     Audit,
     Report,
@@ -27,7 +28,7 @@ from callcheck.classroom.outputs import check_outputs, save_output
 from callcheck.classroom.placing import place
 from callcheck.classroom.roster import read_roster
 from callcheck.cli.documents import failures_json, print_json
-from callcheck.cli.rollcall import group_json, roster_json, show_likeness, show_roster
+from callcheck.cli.rollcall import group_json, roster_json, show_likeness, show_roster, who
 from callcheck.cli.terminal import Terminal
 from callcheck.cli.text import aligned, plain
 from callcheck.files import typed_path
@@ -51,13 +52,14 @@ def run_audit(args: Namespace, terminal: Terminal) -> int:
     names = [name for name in (args.csv, args.junit, args.gradebook) if name is not None]
     check_outputs(names, args.roster)
     with terminal.counting() as count:
-        reports = audit.run(found, count)
+        reports = by_account(audit.run(found, count), audit.lessons)
     groups = alike_groups(reports, audit.lessons)
     reports = marked(reports, groups)
     placing = roster and place(reports, roster)
     contents = {args.csv: as_csv(reports), args.junit: as_junit(reports)}
     if placing:
-        contents[args.gradebook] = as_gradebook(placing, audit.lessons)
+        marks = {member: placing.points_of(member) for member in placing.roster}
+        contents[args.gradebook] = as_gradebook(marks, [x.id for x in audit.lessons])
 
     # The files come first, since printing can fail too.
     problems = {name: save_output(name, contents[name]) for name in names}
@@ -102,8 +104,9 @@ def report_json(report: Report) -> dict[str, Any]:
         | {"clauses": row.verdict.clauses, "failures": failures_json(row.verdict)}
         for row in report.rows
     ]
-    who = {"file": str(report.path), "learner": report.learner, **stamp(report)}
-    return {**who, "error": report.error, "lessons": rows}
+    origin = {"file": str(report.path), "learner": report.learner, **stamp(report)}
+    parts = {"exports": list(map(report_json, report.exports))} if report.exports else {}
+    return {**origin, "error": report.error, "lessons": rows, **parts}
 
 
 def show_grid(terminal: Terminal, audit: Audit, reports: list[Report]) -> None:
@@ -120,9 +123,9 @@ def show_grid(terminal: Terminal, audit: Audit, reports: list[Report]) -> None:
     for report in reports:
         if report.learner:
             passed = sum(row.verdict.passed for row in report.rows)
-            shared = f" ({report.path})" * (names.count(report.learner) > 1)
+            name = who(report) if names.count(report.learner) > 1 else report.learner
             score = f"{passed}/{len(report.rows)}"
-            grid.add_row(plain(report.learner + shared), score, *map(mark, report.rows))
+            grid.add_row(plain(name), score, *map(mark, report.rows))
     if grid.row_count:
         terminal.block(grid)
         states = ("passed", "failing", "todo")

@@ -4,14 +4,13 @@ from typing import Any
 
 from callcheck.classroom.audit import Report
 from callcheck.classroom.comparing import Group
-from callcheck.classroom.gradebook import points_of
 from callcheck.classroom.placing import Placing
 from callcheck.cli.terminal import Terminal
 from callcheck.words import say
 
 
 def who(report: Report) -> str:
-    return f"{report.learner} ({report.path})"
+    return f"{report.learner} ({report.receipt.id if report.receipt else report.path})"
 
 
 def show_list(terminal: Terminal, key: str, lines: list[str]) -> None:
@@ -52,7 +51,7 @@ def roster_json(placing: Placing) -> dict[str, Any]:
         status = "graded" if report else "ambiguous" if member in placing.undecided else "missing"
         learners.append(
             {"id": member.id, "name": member.name, "status": status}
-            | {"file": report and str(report.path), "points": points_of(placing, member)}
+            | {"file": report and str(report.path), "points": placing.points_of(member)}
         )
     notes = [
         {"kind": x.kind, "file": str(x.report.path), "message": x.message} for x in placing.notes

@@ -38,6 +38,11 @@ class Results(Total):
     results: list[Result]
 
 
+class Account(BaseModel):
+    id: str
+    name: str
+
+
 class Problem(BaseModel):
     error: str
 
@@ -58,12 +63,13 @@ class Board:
         if url.scheme == "http" and not is_loopback(url.host):
             print(say("submit.unencrypted"), file=sys.stderr)
 
-    def post(self, route: str, form: type[Reply], **body: Any) -> Reply:
+    def ask(self, method: str, route: str, form: type[Reply], **body: Any) -> Reply:
         """No redirect is followed, so the token goes only where the learner said."""
         headers = {"Authorization": f"Bearer {self.token}", "Accept-Language": spoken()}
         try:
             with network_to(self.address, httpx2.Client) as client:
-                reply = client.post(self.address + route, headers=headers, timeout=60, **body)
+                url = self.address + route
+                reply = client.request(method, url, headers=headers, timeout=60, **body)
         except httpx2.HTTPError as error:
             raise CallcheckError(say("submit.no_answer", board=self.address, cause=error)) from None
         with suppress(ValidationError):
@@ -103,18 +109,26 @@ def submit(
         for code in (progress.tests_code(lesson, verdict.passed), progress.reflection_code(lesson))
         if code
     ]
-    sent = board.post("/api/claims", Results, json={"learner": progress.learner, "claims": claims})
+    account = board.ask("GET", "/api/me", Account)
+    terminal.line(say("submit.account", name=account.name, id=account.id))
+    # The export goes first, so that if it is refused, no code has been counted.
+    total = board.ask("POST", "/api/exports", Total, content=export) if export else None
+    if total:
+        terminal.line(say("submit.handed_in", file=typed))
+    batch = {"learner": progress.learner, "learner_id": progress.learner_id, "claims": claims}
+    try:
+        sent = board.ask("POST", "/api/claims", Results, json=batch)
+    except CallcheckError as error:
+        if not total:
+            raise
+        raise CallcheckError(say("submit.only_export", file=typed, cause=error)) from None
     for result in sent.results:
         kind = say(f"board.{result.kind}") if result.kind else ""
         outcome = say(f"submit.{result.status}")
         terminal.line(f"{result.checkpoint} {kind}  {outcome} {result.message or ''}".rstrip())
     if not claims:
         terminal.line(say("submit.nothing_earned"))
-    points = sent.points
-    if export:
-        points = board.post("/api/exports", Total, content=export).points
-        terminal.line(say("submit.handed_in", file=typed))
-    terminal.line(say("submit.points", points=points, board=board.address), "bold")
+    terminal.line(say("submit.points", points=sent.points, board=board.address), "bold")
     rejected = any(result.status == "rejected" for result in sent.results)
-    fields = {"board": board.address, "results": sent.model_dump()["results"], "points": points}
+    fields = {"board": board.address, "account": account.model_dump(), **sent.model_dump()}
     return int(rejected or not (claims or export)), fields | {"export": typed or None}

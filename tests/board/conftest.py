@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.board.people import Class
+from tests.board.people import BusyClass
 from tests.board.postgresql import cluster, programs
 from tests.kit.conftest import course  # noqa: F401
 from tools.boards import running, write_roster
@@ -37,5 +37,5 @@ def board(new_database, tmp_path_factory):
             stack.enter_context(running(place / "board", "--roster", roster, database=database))
             for _ in range(2)
         ]
-        yield Class(place / "board", *(server.address for server in servers))
+        yield BusyClass(place / "board", *(server.address for server in servers), database=database)
         assert [x for x in servers if "Traceback" in x.log.read_text("utf-8")] == []

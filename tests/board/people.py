@@ -1,11 +1,15 @@
 """Learners and a teacher, as clients of a running board, and the files that they send."""
 
+import csv
+import hashlib
 import html
 import io
 import json
 import os
 import re
+import sqlite3
 import zipfile
+from contextlib import closing
 from importlib.util import find_spec
 
 import httpx2
@@ -23,6 +27,10 @@ needs_board = [
     ),
 ]
 MODULE = f"starter/{find('l01').starter.name}"
+BLANK = find("l01").blank_starter.read_text("utf-8")
+RIGHT = find("l01").solution.read_text("utf-8")
+WRONG = RIGHT + "\nValueError = KeyError\n"  # fails clause 1.3 alone
+UNBEGUN = {"status": "todo", "claim_code": None, "reflection_code": None, "answers": []}
 TRANSPORT = httpx2.HTTPTransport(limits=httpx2.Limits(max_keepalive_connections=0))
 
 
@@ -57,10 +65,16 @@ class Person:
     def page(self, route):
         return self.browser.get(route, follow_redirects=True)
 
-    def post(self, route, file=None, follow=True, **fields):
-        if "callcheck_csrf" not in self.browser.cookies:
+    def csrf(self):
+        def cookies():
+            return (x.value for x in self.browser.cookies.jar if "_csrf" in x.name)
+
+        if not any(cookies()):
             self.page("/")
-        fields["csrfmiddlewaretoken"] = self.browser.cookies["callcheck_csrf"]
+        return next(cookies())
+
+    def post(self, route, file=None, follow=True, **fields):
+        fields["csrfmiddlewaretoken"] = self.csrf()
         files = None if file is None else {"file": ("file", file)}
         return self.browser.post(route, data=fields, files=files, follow_redirects=follow)
 
@@ -73,13 +87,16 @@ class Person:
 
 
 class Class:
-    def __init__(self, folder, *addresses):
-        self.folder, self.addresses = folder, addresses
+    def __init__(self, folder, *addresses, database=""):
+        self.folder, self.addresses, self.database = folder, addresses, database
         self.invited = {row["id"]: row for row in invitations(folder)}
         self.unused = iter(self.invited)
 
     def learner(self, id=None):
-        return Person(self.addresses, **self.invited[id or next(self.unused)])
+        return Person(self.addresses, **self.who(id or next(self.unused)))
+
+    def who(self, id):
+        return {key: self.invited[id][key] for key in ("id", "name", "token")}
 
     def stranger(self, token=""):
         return Person(self.addresses, token)
@@ -95,10 +112,57 @@ class Class:
         return re.search(rf'"(/teacher/learners/\d+)".*>{learner.id}<', lists)[1]
 
     def download(self, learner):
-        """The name and the bytes of their export, as the teacher gets it."""
+        """The name and the bytes of their latest export, as the teacher gets it."""
         with zipfile.ZipFile(io.BytesIO(self.teacher().page("/teacher/exports.zip").content)) as z:
-            [name] = (x for x in z.namelist() if x.startswith(f"exports/{learner.id}-"))
+            *_, name = (x for x in z.namelist() if x.startswith(f"exports/{learner.id}-"))
             return name, z.read(name)
+
+    def sql(self, *statements):
+        """The rows that each gives, straight from the database."""
+        if self.database:
+            import psycopg
+
+            connection = psycopg.connect(self.database, options="-c timezone=UTC")
+        else:
+            connection = sqlite3.connect(self.folder / "board.sqlite3", timeout=30)
+        with closing(connection):
+            cursors = map(connection.execute, statements)
+            found = [each.fetchall() if each.description else [] for each in cursors]
+            connection.commit()
+        return found
+
+    def backdate(self, file, time):
+        """As if the board's clock had read `time` when that export came."""
+        where = f"WHERE handle = '{file.removesuffix('.zip')[-20:]}'"
+        self.sql(
+            f"UPDATE board_export SET time = '{time}' {where}",
+            f"UPDATE board_version SET time = '{time}' "
+            f"WHERE export_id IN (SELECT id FROM board_export {where})",
+        )
+
+    def gradebook(self, query="lessons=1"):
+        return marks_in(self.teacher().page(f"/teacher/gradebook.csv?{query}").content)
+
+
+class BusyClass(Class):
+    """Its tests would take one teacher past the limit on requests, so each gets their own."""
+
+    def teacher(self):
+        token = os.urandom(8).hex()
+        self.sql(
+            "INSERT INTO board_account (member_id, name, learner, is_teacher, listed, removed, "
+            f"former_ids) VALUES ('{token}', '', '', true, false, false, '[]')",
+            "INSERT INTO board_token (account_id, digest, is_invitation, ending, time) "
+            f"SELECT id, '{hashlib.sha256(token.encode()).hexdigest()}', true, '', "
+            f"CURRENT_TIMESTAMP FROM board_account WHERE member_id = '{token}'",
+        )
+        return Person(self.addresses, token).signed_in()
+
+
+def marks_in(gradebook):
+    """For each id, the lessons' cells and the total."""
+    _, *rows = csv.reader(io.StringIO(gradebook.decode("utf-8-sig")))
+    return {row[2]: row[5:] for row in rows}
 
 
 def token_in(reply):
@@ -109,21 +173,22 @@ def words(reply):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", reply.text)).split())
 
 
-def export_of(name, source="", index=(), **entry):
-    """An export that claims both of lesson 1's codes, unless `entry` says otherwise."""
+def export_of(name, source="", index=(), lesson="l01", **entry):
+    """An export that claims both of one lesson's codes, unless `entry` says otherwise."""
     claimed = {
         "status": "passed",
-        "claim_code": claim_code(name, "l01", "tests"),
-        "reflection_code": claim_code(name, "l01", "reflection"),
+        "claim_code": claim_code(name, lesson, "tests"),
+        "reflection_code": claim_code(name, lesson, "reflection"),
         "answers": ["one", "two", "three"],
     }
     document = {"format": 1, "course": "callcheck", "learner": name, **dict(index)}
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(
-            "export.json", json.dumps(document | {"lessons": {"l01": claimed | entry}})
-        )
-        archive.writestr(MODULE, source)
+        lessons = {"l01": {"status": "todo"}, lesson: claimed | entry}
+        archive.writestr("export.json", json.dumps(document | {"lessons": lessons}))
+        modules = {"l01": BLANK, lesson: source}
+        for id, text in modules.items():
+            archive.writestr(f"starter/{find(id).starter.name}", text)
     return data.getvalue()
 
 

@@ -25,15 +25,26 @@ ROUTES = {
     "POST claims": (401, 401, 401, 302, 403),
     "POST exports": (401, 401, 401, 302, 403),
     "POST settings": (401, 401, 401, 302, 403),
-    "POST tokens": (401, 401, 401, 200, 403),
+    "GET exports/<slug:handle>": (401, 401, 401, 200, 200),
+    "POST tokens": (401, 401, 401, 302, 403),
+    "GET tokens/new": (401, 401, 401, 200, 403),
+    "GET course/board": (200,) * 5,
+    "POST course/board/exports": (401, 401, 401, 200, 403),
     "POST tokens/<int:number>/revoke": (401, 401, 401, 302, 403),
     "GET teacher": (*SHUT, 200),
     "GET teacher/lessons/<slug:id>": (*SHUT, 200),
     "GET teacher/learners": (*SHUT, 200),
     "GET teacher/learners/<int:number>": (*SHUT, 200),
-    "POST teacher/learners/<int:number>/invite": (*SHUT, 200),
+    "POST teacher/learners/<int:number>/invite": (*SHUT, 302),
+    "GET teacher/learners/<int:number>/invited": (*SHUT, 200),
+    "GET teacher/learners/<int:number>/ask/<slug:action>": (*SHUT, 200),
+    "POST teacher/learners/<int:number>/id": (*SHUT, 302),
+    "GET teacher/work/<int:number>": (*SHUT, 200),
+    "GET teacher/gradebook": (*SHUT, 200),
+    "GET teacher/gradebook.csv": (*SHUT, 200),
     "GET teacher/exports.zip": (*SHUT, 200),
     "POST teacher/audit": (*SHUT, 302),
+    "POST teacher/learners/<int:number>/remove": (*SHUT, 302),
     "POST sign-in": (401, 401, 401, 302, 302),
     "POST sign-out": (302,) * 5,
 }
@@ -53,7 +64,12 @@ def test_who_may_call_each_route(board):
     ada, bob = board.learner().signed_in(), board.learner().signed_in()
     bob.post("/settings", shared="on")
     ada.agent()
+    ada.hand_in(export_of(ada.name))
+    hers = board.teacher().page(board.page_of(ada)).text
     blanks = {
+        "teacher/work/<int:number>": re.search(r"teacher/work/\d+", hers)[0],
+        "<slug:handle>": re.search(r"/exports/(\w+)", hers)[1],
+        "<slug:action>": "remove",
         "tokens/<int:number>/revoke": revoking(ada)[0][1:],
         "teacher/learners/<int:number>": board.page_of(bob)[1:],
         "<slug:key>": re.search(r"/shared/(\w+)", bob.page("/").text)[1],
@@ -70,6 +86,9 @@ def test_who_may_call_each_route(board):
             body = file if "exports" in route else b'{"claims": []}' * (method == "POST")
             client = who.api if who.token else who.browser.request
             return client(method, route, content=body).status_code
+        if route == "/course/board/exports":
+            headers = {"X-CSRFToken": who.csrf()}
+            return who.browser.post(route, content=file, headers=headers).status_code
         if method == "GET":
             return who.browser.get(route).status_code
         return who.post(route, file, follow=False, invitation=who.token).status_code
@@ -86,9 +105,10 @@ def test_no_form_works_from_another_site(board):
     ada, teacher = board.learner().signed_in(), board.teacher()
     forms = [name[5:] for name in ROUTES if name.startswith("POST") and "api/" not in name]
     for form in forms:
-        browser = (teacher if form.startswith("teacher") else ada).browser
+        who = teacher if form.startswith("teacher") else ada
+        browser = who.browser
         route = "/" + form.replace("<int:number>", "1")
-        secret = {"csrfmiddlewaretoken": browser.cookies["callcheck_csrf"]}
+        secret = {"csrfmiddlewaretoken": who.csrf()}
         elsewhere = browser.post(route, data=secret, headers={"Origin": "http://127.0.0.1:1"})
         replies = [browser.post(route), elsewhere, browser.get(route)]
         assert [reply.status_code for reply in replies] == [403, 403, 405], route
@@ -117,6 +137,24 @@ def test_a_new_invitation_ends_the_old_one_and_keeps_the_work(board):
     replies = [ada.send(), agent.send(), ada.page("/leaderboard")]
     assert [reply.status_code for reply in replies] == [401] * 3
     assert Person(board.addresses, token).signed_in().me()["points"] == 10
+
+
+def test_reloading_a_new_token_or_invitation_makes_no_other(board):
+    ada, bob, teacher = board.learner().signed_in(), board.learner(), board.teacher()
+    token = ada.post("/tokens")
+    assert token_in(ada.page(token.url.path)) == token_in(token)
+    assert len(revoking(ada)) == 1
+    ada.post("/sign-out")
+    ada.post("/sign-in", invitation=bob.token)  # the next person at this computer
+    assert ada.page(token.url.path).status_code == 410
+
+    assert f'href="{board.page_of(ada)}/ask/invite"' in teacher.page(board.page_of(ada)).text
+    question = teacher.page(f"{board.page_of(ada)}/ask/invite")
+    assert f"Replace the invitation of {ada.name} ({ada.id})?" in words(question)
+    assert ada.me()["id"] == ada.id
+    invitation = teacher.post(f"{board.page_of(ada)}/invite")
+    assert token_in(teacher.page(invitation.url.path)) == token_in(invitation)
+    assert Person(board.addresses, token_in(invitation)).me()["id"] == ada.id
 
 
 def test_a_learner_is_seen_by_others_only_by_choice(board):

@@ -92,6 +92,27 @@ def test_a_code_is_found_however_it_is_pasted(board):
     assert ada.me()["points"] == 50
 
 
+def test_a_mistyped_code_beside_a_good_one_is_named(board):
+    ada = board.learner().signed_in()
+    good, other = ada.claim()["code"], ada.claim("l02")["code"]
+    for slip in (other[:-1], f"{other[:-1]}O", f"{other}X".lower(), "ABCD-EFGH"):
+        said = words(ada.post("/claims", codes=f"{good}, {slip}"))
+        assert f"Not counted: {slip}." in said and "Already counted" in said
+    table = f"learner-1a2b3c: l01 Streamed replies passed {good[:4]}-{good[4:]} pending"
+    assert "Not counted" not in words(ada.post("/claims", codes=table))
+    assert ada.me()["points"] == 10
+
+
+def test_a_claim_need_not_name_its_checkpoint(board):
+    ada = board.learner()
+    codes = (ada.claim("l02")["code"], "AAAAAAAA")
+    results = ada.send(*({"course": "callcheck", "code": x} for x in codes)).json()["results"]
+    assert [(x["checkpoint"], x["status"]) for x in results] == [
+        ("l02", "accepted"),
+        (None, "rejected"),
+    ]
+
+
 def test_an_agent_gets_the_brief_and_a_course_with_blank_starters(board):
     brief = board.stranger().page("/api/challenges/callcheck").json()
     assert [each["checkpoint"] for each in brief["checkpoints"]] == IDS

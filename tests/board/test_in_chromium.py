@@ -1,4 +1,4 @@
-"""A class from its roster to verified claims, in real Chromium and with real curl.
+"""A class from its roster to its gradebook, in real Chromium and with real curl.
 
 Set CALLCHECK_SCREENSHOTS to a folder, to keep a picture of each page at each width.
 """
@@ -6,12 +6,14 @@ Set CALLCHECK_SCREENSHOTS to a folder, to keep a picture of each page at each wi
 import json
 import os
 import shlex
+import shutil
 import subprocess
-import zipfile
 from pathlib import Path
 
+import pytest
+
 from callcheck.progress import claim_code
-from tests.board.people import needs_board
+from tests.board.people import BLANK, RIGHT, WRONG, marks_in, needs_board
 from tests.kit.browser import CHROMIUM, PATIENCE, QUIET
 from tests.kit.test_browser import needs_browser
 from tools.boards import invitations, running
@@ -22,6 +24,14 @@ ANSWERS = [
     "True == 1 in Python.\nSo compare types.",
     "副本不会被改动。",
 ]
+ROSTER = """id;name;email
+001;Ada Lovelace;ada@example.edu
+002;张伟;wei@example.edu
+003;张伟;wei.z@example.edu
+O04;Cy;cy@example.edu
+005;Dee;dee@example.edu
+006;Eve;eve@example.edu
+"""
 
 
 def look(page, name):
@@ -33,99 +43,184 @@ def look(page, name):
             page.screenshot(path=Path(folder, f"{name}-{width}.png"), full_page=True)
 
 
-def test_from_a_roster_to_verified_claims(course, tmp_path):
-    from playwright.sync_api import expect, sync_playwright
+def upload(page, field, path):
+    page.set_input_files(field, path)
+    with page.expect_navigation():
+        page.click(f"{field} + button")
 
+
+def download(page, control, folder):
+    """Under the name that the board gives it."""
+    with page.expect_download() as started:
+        control.click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def make_exports(course):
+    """Nobody gives an id."""
     course.solve("l01")
     course.verify("--attest", "l01", "--answers", "-", stdin=json.dumps(ANSWERS))
-    course.verify("--name", "Ada Lovelace", "--export", "ada.zip")
-    course.verify("--name", "张伟", "--export", "wei.zip")
-    course.solve("l01", "\ndef same(a, b):\n    return a == b\n")
-    course.verify("--name", "Cy", "--export", "cy.zip")
-    roster, folder = tmp_path / "roster.csv", tmp_path / "class"
-    roster.write_text("id;name\n001;Ada Lovelace\n002;张伟\n003;Cy\n004;Dee\n", "utf-8-sig")
+    for file, name, source in [
+        ("ada", "Addie", RIGHT),
+        ("wei", "张伟", RIGHT),
+        ("twin", "张伟", WRONG),
+        ("cy", "Cy", RIGHT),
+        ("eve", "Eve", RIGHT),
+        ("flo", "Flo", "def mark_done(:\n"),
+    ]:
+        course.starter("l01").write_text(source, "utf-8")
+        course.verify("--name", name, "--export", f"{file}.zip")
+    shutil.rmtree(course.root / ".callcheck")  # a second computer, with a generated name
+    course.starter("l01").write_text(BLANK, "utf-8")
+    course.solve("l02")
+    course.verify("--export", "cy again.zip")
+
+
+@pytest.fixture
+def browser():
+    from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE)
-    with running(folder, "--roster", roster) as server, sync_playwright() as playwright:
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        tokens, said = [row["token"] for row in invitations(folder)], []
+        yield browser
+        browser.close()
 
-        def sign_in(token, locale="en-GB"):
-            page = browser.new_page(locale=locale)
-            page.set_default_timeout(PATIENCE)
-            page.on("console", lambda message: said.append(message))
-            page.goto(server.address)
-            look(page, f"sign-in-{locale}")
-            page.fill("#invitation", token)
-            page.press("#invitation", "Enter")
-            page.wait_for_selector(".points")
-            return page
 
-        def upload(page, field, path):
-            page.set_input_files(field, path)
-            with page.expect_navigation():
-                page.click(f"{field} + button")
+def test_from_a_roster_to_the_gradebook(browser, course, tmp_path):
+    from playwright.sync_api import expect
 
-        ada = sign_in(tokens[0])
-        ada.get_by_label("A claim code").fill(claim_code("Ada Lovelace", "l01", "tests"))
+    make_exports(course)
+    roster, folder, said = tmp_path / "roster.csv", tmp_path / "class", []
+    roster.write_text(ROSTER, "utf-8-sig")
+    options = ["--roster", roster]
+
+    def token_of(id):
+        return next(row["token"] for row in invitations(folder) if row["id"] == id)
+
+    def sign_in(token, locale="en-GB"):
+        page = browser.new_page(locale=locale)
+        page.set_default_timeout(PATIENCE)
+        page.on("console", lambda message: said.append(message))
+        page.goto(server.address)
+        look(page, f"sign-in-{locale}")
+        page.fill("#invitation", token)
+        page.press("#invitation", "Enter")
+        page.wait_for_selector(".points")
+        return page
+
+    def hand_in(page, name):
+        upload(page, "#export", course.root / f"{name}.zip")
+        expect(page.locator(".notice.success")).to_be_visible()
+        return page
+
+    def open_learner(name):
+        teacher.get_by_role("link", name="Learners").click()
+        teacher.get_by_role("link", name=name).click()
+
+    with running(folder, *options) as server:
+        ada = sign_in(token_of("001"))
+        ada.get_by_label("A claim code").fill(
+            f"{claim_code('Ada Lovelace', 'l01', 'tests')} A4C7XY3"
+        )
         ada.get_by_role("button", name="Claim").click()
         expect(ada.locator("#reported")).to_have_text("10")
-        upload(ada, "#export", course.root / "ada.zip")
+        expect(ada.locator(".notice.error")).to_contain_text("A4C7XY3")
+        hand_in(ada, "ada")
 
-        wei = sign_in(tokens[1], "zh-CN")
+        wei = sign_in(token_of("002"), "zh-CN")
         wei.get_by_role("button", name="生成令牌").click()
-        wei.wait_for_selector("#token")
+        token = wei.inner_text("#token")
+        wei.reload()
+        expect(wei.locator("#token")).to_have_text(token)
         look(wei, "token")
-        line = wei.inner_text("#curl").replace("CODE", claim_code("张伟", "l01", "tests"))
+        line = wei.inner_text("#curl").replace("CODE", claim_code("张伟", "l02", "tests"))
         reply = subprocess.run(shlex.split(line), capture_output=True, check=True)
-        assert json.loads(reply.stdout)["points"] == 10
+        assert json.loads(reply.stdout)["points"] == 10  # computed, and not earned
         wei.get_by_role("link", name="返回看板").click()
-        expect(wei.locator("#reported")).to_have_text("10")
-        upload(wei, "#export", course.root / "wei.zip")
-
-        cy = sign_in(tokens[2])
-        cy.fill("#codes", claim_code("Cy", "l01", "tests"))  # computed, and not earned
-        cy.press("#codes", "Enter")
-        expect(cy.locator("#reported")).to_have_text("10")
-        upload(cy, "#export", course.root / "cy.zip")
+        hand_in(wei, "wei")
+        twin = hand_in(sign_in(token_of("003"), "zh-CN"), "twin")
+        hand_in(sign_in(token_of("O04")), "cy")
+        cy = hand_in(sign_in(token_of("O04")), "cy again")
+        eve = hand_in(sign_in(token_of("006")), "eve")
 
         teacher = sign_in((folder / "teacher.txt").read_text().strip())
-        expect(teacher.locator("#waiting")).to_have_text("3")
-        with teacher.expect_download() as download:
-            teacher.get_by_role("link", name="Download").click()
-        with zipfile.ZipFile(download.value.path()) as archive:
-            archive.extractall(course.root)
+        open_learner("Cy")
+        teacher.get_by_label("Their id").fill("004")
+        teacher.get_by_role("button", name="Correct the id").click()
+        expect(teacher.locator("h1")).to_have_text("Cy 004")
+        open_learner("Eve")
+        teacher.get_by_role("link", name="Remove from the class").click()
+        look(teacher, "remove")
+        teacher.get_by_role("button", name="Remove from the class").click()
+        expect(teacher.locator("#removed")).to_have_text("Eve 006")
+        eve.goto(server.address)
+        expect(eve.locator("#invitation")).to_be_visible()
+
+    roster.write_text(f"{ROSTER}007;Flo;flo@example.edu\n008;Gus;gus@example.edu\n", "utf-8-sig")
+    with running(folder, *options, "--port", server.address.rpartition(":")[2]) as server:
+        flo = hand_in(sign_in(token_of("007")), "flo")
+
+        teacher.goto(server.address)
+        expect(teacher.locator("#waiting")).to_have_text("5")
+        look(teacher, "class-before")
+        download(teacher, teacher.get_by_role("link", name="Download"), course.root)
         audit = course.verify(*teacher.inner_text("#command").split()[2:-2])
         (tmp_path / "audit.json").write_text(audit.stdout, "utf-8")
         upload(teacher, "#audit", tmp_path / "audit.json")
         expect(teacher.locator("#waiting")).to_have_text("0")
         look(teacher, "class")
+        teacher.get_by_role("link", name="Take the gradebook").click()
+        look(teacher, "gradebook")
+        button = teacher.get_by_role("button", name="Download CSV")
+        assert marks_in(download(teacher, button, tmp_path).read_bytes()) == {
+            "001": ["10", "0", "10"],
+            "002": ["10", "0", "10"],
+            "003": ["9.17", "0", "9.17"],
+            "004": ["10", "10", "20"],
+            "005": ["", "", ""],
+            "007": ["0", "0", "0"],
+            "008": ["", "", ""],
+        }
+        teacher.get_by_label("Lessons").fill("1")
+        teacher.get_by_label("Deadline").fill("2020-01-01T23:59")
+        early = marks_in(download(teacher, button, tmp_path).read_bytes())
+        assert list(early.values()) == [["", ""]] * 7
 
-        for page, name, verified in ((ada, "ada", "20"), (wei, "wei", "20"), (cy, "cy", "10")):
+        for page, name, verified in ((ada, "ada", "20"), (twin, "twin", "10"), (cy, "cy", "30")):
+            page.goto(server.address)
             page.check("[name=listed]")
             page.check("[name=shared]")
-            page.press("#learner", "Enter")
+            with page.expect_navigation():
+                page.press("#learner", "Enter")
             expect(page.locator("#verified")).to_have_text(verified)
-            expect(page.locator("#points")).to_have_text("20")
             look(page, name)
+        expect(twin.locator("#l01 .finding li")).to_contain_text("1.3")
+        flo.reload()
+        expect(flo.locator("#l01 .finding pre")).to_contain_text("def mark_done(:")
+        look(flo, "flo")
         cy.click("#share")
-        expect(cy.locator("tbody tr").first).to_contain_text("Self-reported")
+        expect(cy.locator("#l01")).to_contain_text("Verified")
         look(cy, "shared")
-        wei.get_by_role("button", name="English").click()
-        wei.get_by_role("link", name="Leaderboard").click()
-        expect(wei.locator("tbody th")).to_have_text(["Ada Lovelace", "张伟", "Cy"])
-        look(wei, "leaderboard")
+        twin.get_by_role("button", name="English").click()
+        twin.get_by_role("link", name="Leaderboard").click()
+        expect(twin.locator("tbody th")).to_have_text(["Cy", "Ada Lovelace", "张伟"])
+        look(twin, "leaderboard")
 
+        teacher.get_by_role("link", name="By lesson").click()
         teacher.click("a[href='/teacher/lessons/l01']")
-        expect(teacher.locator("#stuck h3 + p").first).to_have_text("Failed in the audit: Cy 003")
+        expect(teacher.locator("#stuck h3 + p").first).to_have_text("Failed in the audit: 张伟 003")
         expect(teacher.locator("main")).to_contain_text(ANSWERS[2])
         expect(teacher.locator("main code").first).to_have_text("mark_done")
         look(teacher, "lesson")
-        teacher.get_by_role("link", name="Learners").click()
-        expect(teacher.locator("tbody tr")).to_have_count(4)
-        look(teacher, "learners")
-        teacher.get_by_role("link", name="Cy").click()
-        expect(teacher.locator("h1")).to_contain_text("Cy")
+        teacher.locator("#stuck h3 + p a").first.click()
         look(teacher, "learner")
+        teacher.click("#l01 a")
+        expect(teacher.locator("#failure")).to_contain_text("KeyError")
+        assert teacher.text_content("#code") == WRONG
+        look(teacher, "code")
+        teacher.get_by_role("link", name="Learners").click()
+        expect(teacher.locator("tbody tr")).to_have_count(7)
+        look(teacher, "learners")
         assert [message.text for message in said if message.type in ("error", "warning")] == []
-        browser.close()

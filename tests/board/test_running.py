@@ -125,14 +125,18 @@ def test_behind_https_and_with_the_browser_edition(folder, roster, tmp_path):
 
         # As a proxy passes a browser's requests on.
         proxy = {"Host": "board.example", "Origin": "https://board.example"}
-        secret = ada.browser.get("/", headers=proxy).cookies["callcheck_csrf"]
+        [(cookie, secret)] = ada.browser.get("/", headers=proxy).cookies.items()
         form = {"invitation": ada.token, "csrfmiddlewaretoken": secret}
-        proxy["Cookie"] = f"callcheck_csrf={secret}"
+        proxy["Cookie"] = f"{cookie}={secret}"
         reply = ada.browser.post("/sign-in", data=form, headers=proxy)
         assert reply.status_code == 302 and "Secure" in reply.headers["Set-Cookie"]
-        proxy["Cookie"] = f"callcheck_session={reply.cookies['callcheck_session']}"
+        proxy["Cookie"] = "; ".join(map("=".join, reply.cookies.items()))
         home = ada.browser.get("/", headers=proxy).text
-        assert "curl https://board.example/api/claims" in home and 'href="/course/"' in home
+        assert (
+            "curl https://board.example/api/claims" in home and 'href="/course/index.html"' in home
+        )
+        chinese = ada.browser.get("/", headers=proxy | {"Accept-Language": "zh-CN"}).text
+        assert 'href="/course/index.zh.html"' in chinese
 
         def guess(address):
             headers = {"Authorization": "Bearer wrong", "X-Forwarded-For": address}
@@ -140,6 +144,16 @@ def test_behind_https_and_with_the_browser_edition(folder, roster, tmp_path):
 
         assert any(guess("127.0.0.2") == 429 for _ in range(3000))
         assert (guess("127.0.0.3"), ada.me()["id"]) == (401, ada.id)
+
+
+def test_two_boards_on_one_host_keep_their_own_sessions(folder, roster, tmp_path):
+    second = tmp_path / "second"
+    with running(folder, "--roster", roster) as one, running(second, "--roster", roster) as other:
+        ada = Class(folder, one.address).learner().signed_in()
+        bob = Class(second, other.address).learner().signed_in()
+        ada.browser.cookies.update(bob.browser.cookies)  # as one browser holds them
+        for server in (one, other):
+            assert ada.page(f"{server.address}/leaderboard").status_code == 200
 
 
 def test_a_board_that_cannot_start_says_why(folder, tmp_path):

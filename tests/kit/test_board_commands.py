@@ -73,7 +73,7 @@ def test_wrong_settings_are_named(board_at, address, token, cause):
 )
 def test_an_answer_that_is_no_success(board_at, reply, cause):
     with serving(reply) as (address, seen), pytest.raises(CallcheckError, match=cause):
-        board_at(address).post("/api/claims", Total, json={})
+        board_at(address).ask("POST", "/api/claims", Total, json={})
     assert len(seen) == 1
 
 

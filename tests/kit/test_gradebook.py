@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from callcheck.classroom.audit import Report, row_for
-from callcheck.classroom.gradebook import points
+from callcheck.classroom.audit import Report, read_all, row_for
+from callcheck.classroom.downloads import BOARD_INDEX
+from callcheck.classroom.marks import points
 from callcheck.classroom.placing import place
 from callcheck.classroom.roster import Member
 from callcheck.classroom.submission import Submission, Unreadable, read_submission
@@ -56,8 +57,9 @@ def handed(name, id=None, day=None, file=None, status="passed"):
         (
             [handed("Bo", day=2, status="failing"), handed("Bo", day=1)],
             {"8": "Bo2"},
-            ["Bo2 counts"],
+            ["Bo2 counts, though this one did better"],
         ),
+        ([handed("Bo", day=1), handed("bo", day=2, status="todo")], {}, ["different names"] * 2),
         ([handed("Bo", day=1), handed("Bo", status="failing")], {}, ["the latest"] * 2),
         ([handed("Bo", day=1), handed("BO", day=1, status="failing")], {}, ["the latest"] * 2),
         ([handed("Bo"), handed("BO")], {"8": "Bo"}, ["Bo counts"]),
@@ -87,6 +89,50 @@ def test_older_exports_are_ordered_by_the_date_in_the_zip_and_newer_ones_across_
 def test_an_id_or_a_time_that_we_would_not_write_is_refused(tmp_path, more):
     with pytest.raises(Unreadable, match="fields of an export"):
         read_submission(export(tmp_path / "a.zip", "Bo", **more))
+
+
+def download(path, *exports):
+    """A board's, of exports that are each (the account's id, its name, the export's, a module)."""
+    parts, index = {}, []
+    for day, (id, account, name, source) in enumerate(exports, 1):
+        parts[f"exports/{day}.zip"] = export(path.with_name("one"), name, source).read_bytes()
+        receipt = {"file": f"{day}.zip", "id": id, "name": account, "lessons": ["l01"]}
+        index.append(receipt | {"handed_in": f"2026-09-0{day}T00:00:00Z"})
+    return zipped(path, parts | {f"exports/{BOARD_INDEX}": json.dumps({"exports": index})})
+
+
+@pytest.mark.slow
+def test_a_boards_download_gives_each_account_its_best_marks_zipped_or_not(course):
+    blank = L01.blank_starter.read_text("utf-8")
+    file = download(
+        course.root / "exports.zip",
+        *(("a1", "林明", "林明", RIGHT), ("a2", "林明", "林明", WRONG)),
+        *(("8", "Bo", "Bobby", RIGHT), ("8", "Bo", "learner-1a2b3c", WRONG)),
+        ("9", "Cy", "BO", blank),
+    )
+    (course.root / "r.csv").write_text("id,name\na1,林明\na2,林明\n8,Bo\n9,Cy\n10,Di", "utf-8")
+    with zipfile.ZipFile(file) as archive:
+        archive.extractall(course.root)
+    for path in ("exports.zip", "exports"):
+        found = course.json("--audit", path, "--lessons", "1", "--roster", "r.csv")
+        marks = {x["id"]: x["points"].get("l01") for x in found["roster"]["learners"]}
+        assert marks == {"a1": 10, "a2": 9.17, "8": 10, "9": 0, "10": None}
+        assert found["roster"]["notes"] == []
+        assert [len(x["exports"]) for x in found["submissions"]] == [1, 1, 2, 1]
+        assert [(x["failing"], x["attempted"]) for x in found["hardest_clauses"]] == [(1, 3)]
+        assert [len(group["files"]) for group in found["alike"]] == [3]
+
+
+def test_a_damaged_part_of_a_download_is_named(tmp_path):
+    file = download(tmp_path / "exports.zip", ("8", "Bo", "Bo", ""), ("9", "Cy", "Cy", ""))
+    with zipfile.ZipFile(file) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+
+    def errors(changed):
+        return [x.error and x.error[:17] for x in read_all({zipped(file, parts | changed): None})]
+
+    assert errors({"exports/1.zip": "PK"}) == ["It can't be read ", None]
+    assert errors({f"exports/{BOARD_INDEX}": "{}"}) == ["The board's index"]
 
 
 def test_only_a_pass_gets_full_points():

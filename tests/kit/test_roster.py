@@ -23,6 +23,10 @@ SAME = {
     "half is called name": "ID,Name,Surname\n007,Zoë,Ng\n0120,林小明,\n0121,林小明,\n",
     "canvas": "Student,ID,SIS User ID,Quiz\n,,,Manual Posting\n    Points Possible,,,10\n"
     "Zoë Ng,1,007,3\n林小明,2,0120,\n林小明,3,0121,\n",
+    "canvas with its test student": "Student,ID,SIS User ID,SIS Login ID\nZoë Ng,1,007,z\n"
+    '林小明,2,0120,\n林小明,3,0121,\n"Student, Test",4,,\n',
+    "canvas in french": "Student,ID,SIS User ID,SIS Login ID\nZoë Ng,1,007,z\n"
+    f'林小明,2,0120,\n林小明,3,0121,\n"Test, Étudiant",4,,{"0a" * 20}\n',
 }
 REFUSED = [
     (CLEAN.encode("gbk", "replace"), "CSV UTF-8"),
@@ -44,6 +48,8 @@ REFUSED = [
     (CLEAN + "1001.0,Bo", "line 5, a spreadsheet"),
     (CLEAN + "Printed on Monday,page one", "line 5, 'Printed on Monday' is no id"),
     (CLEAN + "007,Bo", "Lines 2 and 5"),
+    (CLEAN + "7,Zoë Ng", "dropped leading zeros"),
+    ("Student,ID,SIS User ID\nBo,1,8\nCy,2,", "Line 3 has no id"),
 ]
 
 
