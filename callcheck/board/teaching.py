@@ -33,7 +33,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     claimed = Claim.objects.filter(account__removed=False).values_list("lesson", "kind", "verified")
     counts = {(id, kind, x): n for id, kind, x, n in claimed.annotate(n=Count("pk"))}
     work = gathered(marks_only())
-    failing = Counter(id for (_, id), each in work.items() if each.failed)
+    failing = Counter(id for (_, id), each in work.items() if each.stuck)
     waiting = [key for key, each in work.items() if each.waiting]
     lessons = [
         {
@@ -76,7 +76,7 @@ def lesson(request: HttpRequest, id: str) -> HttpResponse:
     context = {
         "lesson": found,
         "clauses": stuck_on(found, work),
-        "failing": [who for who, x in work.items() if x.failed],
+        "failing": [who for who, x in work.items() if x.stuck],
         "trying": [who for who, x in work.items() if x.trying],
         "copies": [who for who, x in work.items() if x.copied],
         "page": page,
@@ -94,7 +94,7 @@ def stuck_on(lesson: Lesson, work: dict[Account, Work]) -> list[dict[str, Any]]:
     rows = (
         (
             clause,
-            [who for who, each in work.items() if each.failed and id in each.failed.failing],
+            [who for who, each in work.items() if each.stuck and id in each.stuck.failing],
             [who for who, each in work.items() if each.trying and id in each.hinted],
         )
         for id, clause in lesson.contract.clauses.items()

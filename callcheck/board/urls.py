@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.views.decorators.csrf import csrf_exempt
@@ -16,8 +15,7 @@ def route(
     method: str, pattern: str, who: Who, view: Callable[..., HttpResponse], most: int = FORM_BYTES
 ) -> URLPattern:
     def ruled(request: HttpRequest, **parts: object) -> HttpResponse:
-        # A refusal is raised, so it undoes whatever its request had changed.
-        return (transaction.atomic(view) if method == "POST" else view)(request, **parts)
+        return view(request, **parts)
 
     vars(ruled)["rule"] = Rule(method, who, most)
     return path(pattern, csrf_exempt(ruled) if pattern.startswith("api/") else ruled)

@@ -38,6 +38,11 @@ class Work:
         return self.audited if self.audited and self.audited.found == "failing" else None
 
     @property
+    def stuck(self) -> Version | None:
+        """Unless another attempt has passed."""
+        return self.failed if self.mark != POINTS else None
+
+    @property
     def failed_clauses(self) -> list[Clause]:
         return clauses_failed_by(self.failed) if self.failed else []
 

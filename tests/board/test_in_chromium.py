@@ -223,4 +223,11 @@ def test_from_a_roster_to_the_gradebook(browser, course, tmp_path):
         teacher.get_by_role("link", name="Learners").click()
         expect(teacher.locator("tbody tr")).to_have_count(7)
         look(teacher, "learners")
+        teacher.get_by_role("button", name="中文").click()
+        teacher.get_by_role("link", name="成绩册").click()
+        teacher.fill("#lessons", "1-99")
+        teacher.get_by_role("button", name="显示").click()
+        expect(teacher.get_by_role("alert")).to_contain_text("1-4,7")
+        look(teacher, "gradebook-zh")
+        said[:] = [message for message in said if "status of 400" not in message.text]
         assert [message.text for message in said if message.type in ("error", "warning")] == []
