@@ -87,6 +87,21 @@ def test_a_second_computers_export_takes_nothing_away(board):
     assert "Another export did better, and its mark counts." in words(ada.page("/"))
 
 
+def test_past_the_limit_an_export_is_refused_and_none_is_dropped(board):
+    ada = board.learner().signed_in()
+    ada.hand_in(first := export_of(ada.name))
+    board.sql(
+        "WITH RECURSIVE copies (n) AS (SELECT 1 UNION SELECT n + 1 FROM copies WHERE n < 999) "
+        "INSERT INTO board_export (account_id, handle, time, data, digests) "
+        "SELECT account_id, handle || n, time, data, digests FROM copies, board_export "
+        f"WHERE account_id IN (SELECT id FROM board_account WHERE member_id = '{ada.id}')"
+    )
+    refusal = ada.hand_in(export_of(ada.name, lesson="l02"))
+    assert (refusal.status_code, "up to 1000 exports" in refusal.text) == (409, True)
+    assert ada.hand_in(first).json() == {"accepted": 0, "points": 20}
+    assert "handed in (1000)" in words(ada.page("/"))
+
+
 def test_audited_is_by_lesson(board):
     ada, teacher = board.learner().signed_in(), board.teacher()
     with zipfile.ZipFile(both := io.BytesIO(export_of(ada.name)), "a") as archive:

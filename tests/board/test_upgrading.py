@@ -1,7 +1,6 @@
 """A class that was run on a past release carries on. That release's own code, from git, runs it."""
 
 import io
-import os
 import shutil
 import zipfile
 
@@ -10,7 +9,7 @@ import pytest
 from callcheck import ROOT
 from tests.board.people import UNBEGUN, Class, export_of, needs_board, words
 from tests.kit.conftest import Copy
-from tests.kit.test_released import STORED, git
+from tests.kit.test_released import STORED, unpacked
 from tools.boards import running
 
 pytestmark = needs_board
@@ -26,13 +25,7 @@ KEPT = (
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    archive = git("archive", "--format=zip", RELEASE)
-    if archive.returncode:
-        whole = git("rev-parse", "--is-shallow-repository").stdout.strip() == b"false"
-        assert not (whole and os.environ.get("CALLCHECK_NEED_HISTORY")), archive.stderr
-        pytest.skip(f"this copy's git history doesn't reach {RELEASE}")
-    folder = tmp_path_factory.mktemp("release")
-    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
+    folder = unpacked(RELEASE, tmp_path_factory.mktemp("release"))
     for lock in ROOT.glob("requirements*.txt"):  # so that it runs on the packages that are here
         shutil.copy(lock, folder)
     return Copy(folder)

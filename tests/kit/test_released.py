@@ -30,16 +30,19 @@ def git(*arguments):
     return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True)
 
 
-@pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    archive = git("archive", "--format=zip", RELEASE)
+def unpacked(commit, folder):
+    archive = git("archive", "--format=zip", commit)
     if archive.returncode:
         whole = git("rev-parse", "--is-shallow-repository").stdout.strip() == b"false"
         assert not (whole and os.environ.get("CALLCHECK_NEED_HISTORY")), archive.stderr
-        pytest.skip(f"this copy's git history doesn't reach {RELEASE}")
-    folder = tmp_path_factory.mktemp("release")
+        pytest.skip(f"this copy's git history doesn't reach {commit}")
     zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    return unpacked(RELEASE, tmp_path_factory.mktemp("release"))
 
 
 def then(release, path):
