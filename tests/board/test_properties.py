@@ -1,7 +1,7 @@
 """Whatever one learner sends, a classmate's work stays as it was, and a refusal changes nothing."""
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from callcheck.progress import claim_code
@@ -69,7 +69,7 @@ def stored(board, but=""):
 
 @pytest.fixture
 def small_class(new_database, tmp_path):
-    everybody = CLASSMATES | {f"s{number}": "Wei Wang" for number in range(10 * EXAMPLES)}
+    everybody = CLASSMATES | {f"s{number}": "Wei Wang" for number in range(2 * EXAMPLES)}
     roster, database = tmp_path / "roster.csv", new_database()
     roster.write_text("id,name\n" + "".join(f"{id},{name}\n" for id, name in everybody.items()))
     with running(tmp_path / "class", "--roster", roster, database=database) as server:
@@ -100,6 +100,7 @@ def test_no_learner_changes_another_and_no_refusal_changes_anything(small_class,
         max_examples=EXAMPLES,
         derandomize=True,
         database=None,
+        phases=[Phase.generate],  # each try takes a new learner, so a failure is not shrunk
         deadline=None,
         suppress_health_check=list(HealthCheck),
     )
