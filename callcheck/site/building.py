@@ -37,7 +37,7 @@ RUN = (
     *("callcheck/", "lessons/", "recordings/", "solution/", "starter/", "verify.py"),
     *("tests/__init__.py", "tests/hidden/", "tests/lessons/"),
 )
-SCRIPTS = ("site.js", "moving.js", "front.js", "python.js", "store.js", "clock.js")
+SCRIPTS = ("site.js", "moving.js", "board.js", "front.js", "python.js", "store.js", "clock.js")
 DISABLED = (
     REPLACED,
     "@jupyterlite/pyodide-kernel-extension:kernel",  # site.js starts it, with options of our own

@@ -14,16 +14,23 @@ import pytest
 
 from callcheck.progress import claim_code
 from tests.board.people import BLANK, RIGHT, WRONG, marks_in, needs_board
-from tests.kit.browser import CHROMIUM, PATIENCE, QUIET
-from tests.kit.test_browser import needs_browser
+from tests.kit.browser import CHROMIUM, PATIENCE, QUIET, awake, shows, write
+from tests.kit.editions import needs_site
 from tools.boards import invitations, running
 
-pytestmark = [*needs_board, needs_browser]
+pytestmark = [*needs_board, needs_site]
 ANSWERS = [
     "The state, not the reply.",
     "True == 1 in Python.\nSo compare types.",
     "副本不会被改动。",
 ]
+FIRST_STEP = """from copy import deepcopy
+
+
+def mark_done(tasks, task_id):
+    if task_id not in [task["id"] for task in tasks]:
+        raise ValueError(task_id)
+    return [task | {"done": True} if task["id"] == task_id else task for task in deepcopy(tasks)]"""
 ROSTER = """id;name;email
 001;Ada Lovelace;ada@example.edu
 002;张伟;wei@example.edu
@@ -88,13 +95,46 @@ def browser():
         browser.close()
 
 
-def test_from_a_roster_to_the_gradebook(browser, course, tmp_path):
+def hand_in_from_the_browser_edition(browser, address, token):
+    """Dee reads Chinese, comes to the course before the board, and never sets a name."""
+    context = browser.new_context(locale="zh-CN")
+    context.set_default_timeout(PATIENCE)
+    (page := context.new_page()).goto(f"{address}/course/index.zh.html")
+    page.get_by_role("link", name="班级看板").wait_for()
+    look(page, "front")
+    page.click(".start")
+    shows(write(awake(page), "mark_done", FIRST_STEP), "✓")
+    button, notice = (
+        page.locator("#callcheck-bar").get_by_role("button", name="提交"),
+        page.locator("#callcheck-notice"),
+    )
+    button.click()
+    shows(notice, "作业还没有提交")
+    look(page, "course-signed-out")
+    with context.expect_page() as opened:
+        notice.get_by_role("button", name="班级看板").click()
+    (board := opened.value).fill("#invitation", token)
+    board.press("#invitation", "Enter")
+    link = board.get_by_role("link", name="在浏览器里打开课程")
+    assert link.get_attribute("href") == "/course/index.zh.html"
+
+    context.set_offline(True)
+    button.click()
+    shows(notice, "班级看板没有响应")
+    context.set_offline(False)
+    button.click()
+    shows(notice, "作业已提交到 Dee（005）的账号")
+    look(page, "course")
+    context.close()
+
+
+def test_from_a_roster_to_the_gradebook(browser, site, course, tmp_path):
     from playwright.sync_api import expect
 
     make_exports(course)
     roster, folder, said = tmp_path / "roster.csv", tmp_path / "class", []
     roster.write_text(ROSTER, "utf-8-sig")
-    options = ["--roster", roster]
+    options = ["--roster", roster, "--serve", site]
 
     def token_of(id):
         return next(row["token"] for row in invitations(folder) if row["id"] == id)
@@ -143,6 +183,7 @@ def test_from_a_roster_to_the_gradebook(browser, course, tmp_path):
         twin = hand_in(sign_in(token_of("003"), "zh-CN"), "twin")
         hand_in(sign_in(token_of("O04")), "cy")
         cy = hand_in(sign_in(token_of("O04")), "cy again")
+        hand_in_from_the_browser_edition(browser, server.address, token_of("005"))
         eve = hand_in(sign_in(token_of("006")), "eve")
 
         teacher = sign_in((folder / "teacher.txt").read_text().strip())
@@ -163,7 +204,7 @@ def test_from_a_roster_to_the_gradebook(browser, course, tmp_path):
         flo = hand_in(sign_in(token_of("007")), "flo")
 
         teacher.goto(server.address)
-        expect(teacher.locator("#waiting")).to_have_text("5")
+        expect(teacher.locator("#waiting")).to_have_text("6")
         look(teacher, "class-before")
         download(teacher, teacher.get_by_role("link", name="Download"), course.root)
         audit = course.verify(*teacher.inner_text("#command").split()[2:-2])
@@ -179,7 +220,7 @@ def test_from_a_roster_to_the_gradebook(browser, course, tmp_path):
             "002": ["10", "0", "10"],
             "003": ["9.17", "0", "9.17"],
             "004": ["10", "10", "20"],
-            "005": ["", "", ""],
+            "005": ["2.5", "0", "2.5"],
             "007": ["0", "0", "0"],
             "008": ["", "", ""],
         }

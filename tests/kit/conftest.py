@@ -63,12 +63,17 @@ def grader():
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def site(tmp_path_factory):
     """The browser edition. CALLCHECK_SITE names one that is built already."""
     if not (folder := os.environ.get("CALLCHECK_SITE")):
         folder = tmp_path_factory.mktemp("site")
         subprocess.run([sys.executable, ROOT / "verify.py", "--site", folder], check=True)
-    with serving(folder) as server:
+    return folder
+
+
+@pytest.fixture(scope="session")
+def server(site):
+    with serving(site) as server:
         yield server
 
 

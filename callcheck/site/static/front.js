@@ -1,5 +1,6 @@
 // Shows a returning learner where they were. It reads what the lessons stored, and needs no Python.
 
+import { linkToBoard } from "./board.js";
 import { openStore } from "./store.js";
 
 const MARKS = { passed: "✓", begun: "…" };
@@ -32,4 +33,5 @@ async function draw() {
 }
 
 draw();
+linkToBoard(document.querySelector("header span"));
 addEventListener("pageshow", ({ persisted }) => persisted && draw()); // after the Back button

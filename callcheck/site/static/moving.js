@@ -1,5 +1,6 @@
 // The bar's buttons for moving the learner's work out of this browser, and into it.
 
+import { addBoard } from "./board.js";
 import { element } from "./frame.js";
 
 const base64 = (file) =>
@@ -56,4 +57,5 @@ export function addMoving(page, ask) {
     });
 
   bar.add(download, upload, picker);
+  addBoard(page, ask, doing);
 }
