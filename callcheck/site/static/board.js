@@ -19,7 +19,7 @@ async function findBoard(language) {
 
 export async function linkToBoard(place) {
   const about = await findBoard(document.documentElement.lang);
-  if (about) place.prepend(element("a", { href: "/" }, about.board), " · ");
+  if (about) place.after(element("p", {}, element("a", { href: "/" }, about.board)));
 }
 
 export async function addBoard(page, ask, doing) {

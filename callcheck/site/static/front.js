@@ -33,5 +33,5 @@ async function draw() {
 }
 
 draw();
-linkToBoard(document.querySelector("header span"));
+linkToBoard(document.querySelector(".start").parentNode);
 addEventListener("pageshow", ({ persisted }) => persisted && draw()); // after the Back button
