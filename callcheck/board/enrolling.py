@@ -40,11 +40,9 @@ def accounts_of(members: list[Member], accounts: list[Account]) -> dict[Member, 
     namesakes = {x: [y for key in sorted(name_keys(x.name)) for y in by_name[key]] for x in members}
     found = {member: by_id.get(id_key(member.id)) for member in members}
     listed = {account for member, account in found.items() if account in namesakes[member]}
-    for member, own in found.items():
-        if own in listed:
-            continue
-        unlisted = [x for x in namesakes[member] if x not in listed]
-        if same := next((x for x in unlisted if is_known_as(x, member.id) and not own), None):
+    for member in members:
+        known = (x for x in namesakes[member] if is_known_as(x, member.id))
+        if not found[member] and (same := next(known, None)):
             found[member] = same
             listed.add(same)
     taken = {id_key(member.id) for member in members}

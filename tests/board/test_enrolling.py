@@ -52,7 +52,7 @@ def test_the_old_roster_undoes_no_correction_and_no_removal(start, tmp_path):
         ada, bob, teacher = board.learner(), board.learner(), board.teacher()
         teacher.post(f"{board.page_of(ada)}/id", id="070")
         teacher.post(f"{board.page_of(bob)}/remove")
-    with start(ROSTER) as server:
+    with start(f"{ROSTER}070,Ada Lovelace") as server:  # with her old line still in it
         assert list(Class(tmp_path / "class", server.address).gradebook()) == ["070"]
         said = server.log.read_text("utf-8")
         assert "The id stays 070" in said and "was removed on the board" in said
