@@ -94,7 +94,8 @@ def test_a_removed_learner_is_nowhere_until_they_are_invited_again(board):
     ada.hand_in(export_of(ada.name, answers=["a leaver's thought"]))
     link = re.search(r"/shared/\w+", ada.post("/settings", listed="on", shared="on").text)[0]
     page = board.page_of(ada)
-    assert f"Removed from the class {ada.name}" in words(teacher.post(f"{page}/remove"))
+    listed, _, removed = words(teacher.post(f"{page}/remove")).partition("Removed from the class")
+    assert f"{ada.name} {ada.id}" in removed and f"{ada.name} {ada.id}" not in listed
     replies = [ada.send(), ada.page("/leaderboard"), board.stranger().page(link)]
     assert [reply.status_code for reply in replies] == [401, 401, 404]
     assert ada.id not in board.gradebook()
