@@ -21,7 +21,7 @@ from callcheck.grading import attempt
 from callcheck.grading.attempts import Failed
 from callcheck.grading.loading import load
 from callcheck.notebook import Session
-from callcheck.notebook.exercising import try_out
+from callcheck.notebook.magic import try_out
 from callcheck.progress import Progress
 from callcheck.replay import Live, Recorder, Replay, Script, chat_reply, transport_of
 from callcheck.words import say
