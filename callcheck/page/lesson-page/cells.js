@@ -29,7 +29,7 @@ export function addRunButton({ page, panel, about }, cell) {
   const node = element("div", { className: "callcheck-under" }, button, edited);
   cell.ready.then(() => cell.layout.insertWidget(2, new page.Widget({ node })));
 
-  button.onclick = () => {
+  cell.run = button.onclick = () => {
     panel.content.activeCellIndex = panel.content.widgets.indexOf(cell);
     panel.content.deselectAll();
     page.app.commands.execute("notebook:run-cell");

@@ -141,11 +141,12 @@ export class Lesson {
     const timer = setTimeout(() => this.set({ overdue: true }), OVERDUE);
     try {
       cell.answered(sourceOf(cell));
+      this.inHand = cell;
       return await run();
     } finally {
       clearTimeout(timer);
       cell.setRunning(false);
-      this.set({ overdue: false });
+      this.set({ overdue: false, inHand: null });
     }
   }
 
