@@ -19,7 +19,7 @@ from solution.l09_guardrails import TOO_LARGE, Limits
 from solution.l11_trajectories import check_log
 from solution.l13_training_data import export, template
 from solution.l15_typed_tools import tool
-from tests.kit.agent_wire import QUESTION, Turn, agent_on, in_each_mode, play
+from tests.library.wire import QUESTION, Turn, agent_on, in_each_mode, play
 
 DONE = Turn("Done.")
 NO_ARGUMENTS = {"type": "object", "properties": {}, "additionalProperties": False}
@@ -201,7 +201,7 @@ HANGS = '''
 import asyncio, threading
 from callcheck.replay import Script
 from solution.l15_typed_tools import tool
-from tests.kit.agent_wire import QUESTION, Turn, agent_on
+from tests.library.wire import QUESTION, Turn, agent_on
 
 async def main():
     loop = asyncio.get_running_loop()

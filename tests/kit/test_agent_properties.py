@@ -17,7 +17,7 @@ from solution.l09_guardrails import Limits
 from solution.l11_trajectories import check_log
 from solution.l13_training_data import make_sample
 from solution.l15_typed_tools import tool
-from tests.kit.agent_wire import MODES, QUESTION, Slow, Turn, agent_on, in_each_mode, served
+from tests.library.wire import MODES, QUESTION, Slow, Turn, agent_on, in_each_mode, served
 
 LIMITS = Limits(steps=4, seconds=60, tokens=2000, repeats=3, result_size=500, clock=now)
 MOST_CALLS, TIMEOUT = 3, 5

@@ -11,7 +11,7 @@ from callcheck.clock import now, run_virtually
 from callcheck.replay import LiveError, ReplayMismatch, Script, Transport, chat_reply, stream
 from solution.l09_guardrails import Limits
 from solution.l15_typed_tools import tool
-from tests.kit.agent_wire import QUESTION, Slow, Turn, agent_on, in_each_mode, play, served
+from tests.library.wire import QUESTION, Slow, Turn, agent_on, in_each_mode, play, served
 
 DONE = Turn("Done.")
 BOOK = ("c1", "book", '{"room": "Elm"}')

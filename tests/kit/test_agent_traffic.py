@@ -17,7 +17,7 @@ from callcheck.replay.history import chat_items, finished_response, input_items,
 from callcheck.replay.recording import CHAT, events
 from solution.l11_trajectories import check_log
 from solution.l15_typed_tools import TypedTool, as_object
-from tests.kit.agent_wire import QUESTION, Turn, agent_on
+from tests.library.wire import QUESTION, Turn, agent_on
 
 PATHS = [path for name in ("l04", "l05", "l06") for path in ROOT.glob(f"recordings/{name}/*.json")]
 if folder := os.environ.get("CALLCHECK_RECORDINGS"):

@@ -8,8 +8,7 @@ import pytest
 
 from callcheck.clock import now, run_virtually
 from callcheck.replay import Script, chat_reply, stream
-from solution.l09_guardrails import Limits
-from solution.l16_agent import Agent
+from solution import Agent, Limits
 
 QUESTION = [{"role": "user", "content": "Go."}]
 MODES = ["chat", "chat stream", "responses", "responses stream"]
