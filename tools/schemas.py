@@ -153,6 +153,7 @@ SCHEMAS = {
                 lesson=LESSON_ID,
                 source={"enum": ["yours", "reference"]},
                 reason={"enum": ["todo", "failing", "passed", "misfit"]},
+                file=or_null(TEXT),
             )
         ),
     ),

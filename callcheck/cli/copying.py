@@ -22,18 +22,24 @@ def copy_library(
     folder = free_folder(typed)
     name = package_name(folder)
     graded = grade_all()
-    chosen = choose(graded)
-    write_all(folder, project_files(name, chosen.sources))
+    chosen = choose(name, graded)
+    package = chosen.package
+    write_all(folder, project_files(package))
 
     rows, modules = [], []
-    for lesson, _ in graded:
-        reason = chosen.reasons[lesson.id]
+    for lesson, verdict in graded:
+        reason = "misfit" if lesson.id in chosen.misfits else verdict.status
         source = "yours" if reason == "passed" else "reference"
-        modules.append({"lesson": lesson.id, "source": source, "reason": reason})
-        whose = say(f"library.{reason}", name=chosen.lacking.get(lesson.id))
-        rows.append([plain(f"{lesson.module}.py"), plain(whose, "green" * (source == "yours"))])
+        file = package.path(lesson.module) if lesson.module in package.modules else None
+        modules.append({"lesson": lesson.id, "source": source, "reason": reason, "file": file})
+        if file:
+            whose = chosen.misfits.get(lesson.id) or say(f"library.{reason}")
+            rows.append(
+                [plain(lesson.id), plain(file), plain(whose, "green" * (source == "yours"))]
+            )
     terminal.block(aligned(rows))
-    counts = {"yours": sum(each["source"] == "yours" for each in modules), "total": len(modules)}
+    sources = [each["source"] for each in modules if each["file"]]
+    counts = {"yours": sources.count("yours"), "total": len(sources)}
     terminal.line(say("library.written", name=name, folder=folder, **counts), "bold")
     terminal.line(say("library.next"))
     for command in NEXT:

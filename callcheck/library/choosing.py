@@ -1,59 +1,54 @@
 """Whose module goes into the package for each lesson: the learner's, or the reference."""
 
-import ast
-import symtable
-from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from callcheck import ROOT
 from callcheck.course import Lesson
-from callcheck.grading import Verdict
+from callcheck.grading import Grader, Verdict
 from callcheck.grading.loading import read_source
+from callcheck.library import source
+from callcheck.library.grafting import graft
+from callcheck.library.package import Package, reference
+from callcheck.library.project import users
+from callcheck.library.pruning import Lacking, names_in
+from callcheck.words import say
 
 
 @dataclass
-class Modules:
-    sources: dict[str, str]  # by the module's name
-    reasons: dict[str, str]  # by the lesson's id: its verdict's status, or "misfit"
-    lacking: dict[str, str]  # for each misfit, the name that couldn't be imported
+class Choice:
+    package: Package
+    misfits: dict[str, str]  # by the lesson's id: why a module that passes was left out
 
 
-def reference() -> dict[str, str]:
-    return {path.stem: read_source(path) for path in sorted(ROOT.glob("solution/*.py"))}
+def choose(name: str, graded: list[tuple[Lesson, Verdict]]) -> Choice:
+    ours, theirs, misfits = reference(), {}, {}
+    sources, needed = dict(ours), Package(name, ours, users()).modules
+    with Grader(warm=True) as grader:
+        for lesson, verdict in graded:
+            if verdict.passed and lesson.module in needed:
+                if text := up_to_date(lesson, grader):
+                    theirs[lesson.module], sources[lesson.module] = lesson, text
+                else:
+                    misfits[lesson.id] = say("library.other_given")
+
+    # A module is graded alone, so it can pass without a name that another one imports from it.
+    while True:
+        try:
+            return Choice(Package(name, sources, users()), misfits)
+        except Lacking as gap:
+            is_ours = gap.name in names_in(source.parse(ours[gap.module]))
+            at_fault = gap.module if is_ours else gap.importer
+            lesson, sources[at_fault] = theirs.pop(at_fault), ours[at_fault]
+            misfits[lesson.id] = say("library.misfit", name=f"{gap.module}.{gap.name}")
 
 
-def choose(graded: list[tuple[Lesson, Verdict]]) -> Modules:
-    """A module is graded alone, so it can pass without a name that another one imports from it."""
-    ours = reference()
-    theirs = {lesson.module: lesson for lesson, verdict in graded if verdict.passed}
-    sources = ours | {module: read_source(lesson.starter) for module, lesson in theirs.items()}
-    chosen = Modules(sources, {lesson.id: verdict.status for lesson, verdict in graded}, {})
-
-    def misfits() -> Iterator[tuple[str, str]]:
-        offered = {module: names_in(source) for module, source in sources.items()}
-        for importer, source in sources.items():
-            for module, name in imports_in(source):
-                if name != "*" and module in offered and not offered[module] & {name, "*"}:
-                    at_fault = module if name in names_in(ours[module]) else importer
-                    if at_fault in theirs:
-                        yield at_fault, f"{module}.{name}"
-
-    while misfit := next(misfits(), None):
-        module, name = misfit
-        lesson, sources[module] = theirs.pop(module), ours[module]
-        chosen.reasons[lesson.id], chosen.lacking[lesson.id] = "misfit", name
-    return chosen
-
-
-def names_in(source: str) -> set[str]:
-    """What a module binds. "*" stands for whatever an `import *` brings."""
-    symbols = symtable.symtable(source, "module", "exec").get_symbols()
-    bound = {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
-    return bound | {name for _, name in imports_in(source) if name == "*"}
-
-
-def imports_in(source: str) -> Iterator[tuple[str, str]]:
-    """Each name that a module takes from one beside it, as (module, name)."""
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.ImportFrom) and node.level and node.module:
-            yield from ((node.module, alias.name) for alias in node.names)
+def up_to_date(lesson: Lesson, grader: Grader) -> str | None:
+    """The learner's module with today's given code, or None if it doesn't pass with that."""
+    text = read_source(lesson.starter)
+    if (grafted := graft(lesson, text)) is None:
+        return text
+    with TemporaryDirectory() as folder:
+        path = Path(folder, lesson.starter.name)
+        path.write_bytes(grafted.encode())
+        return grafted if grader.run(lesson, path, "library", first_failure=True).passed else None

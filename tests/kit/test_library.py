@@ -2,10 +2,13 @@
 
 import ast
 import os
+import posixpath
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
+import venv
 import zipfile
 from dataclasses import replace
 from importlib.metadata import distribution, requires
@@ -18,10 +21,12 @@ from callcheck import ROOT, CallcheckError
 from callcheck.cli.arguments import parse
 from callcheck.course import Lesson, find, lessons
 from callcheck.grading.verdict import unchecked
-from callcheck.library.choosing import choose, reference
-from callcheck.library.project import package_name, pyproject
+from callcheck.library.choosing import choose
+from callcheck.library.package import Package, reference
+from callcheck.library.project import package_name, project_files, users
 from callcheck.library.writing import free_folder, write_all
 from callcheck.replay import chat_reply, tool_call
+from tests.answers import right_answers
 from tests.kit.loopback import serving
 
 PROGRAM = """
@@ -46,11 +51,10 @@ print(run.stop_reason, run.answer)
 """
 OWN_TESTS = """
 import importlib, pkgutil, sys
-sys.path[:0] = sys.argv[1:]
 import my_agent, pytest
 for module in pkgutil.iter_modules(my_agent.__path__):
     importlib.import_module(f"my_agent.{module.name}")
-sys.exit(pytest.main(["-q"]))
+sys.exit(pytest.main(["-q", "-p", "no:cacheprovider"]))
 """
 
 
@@ -70,10 +74,15 @@ def install(names, folder):
                 (shutil.copytree if source.is_dir() else shutil.copy)(source, folder / top)
 
 
-def python(*arguments, cwd):
+def python(*arguments, cwd, executable=sys.executable):
     env = {name: value for name, value in os.environ.items() if not name.startswith("CALLCHECK_")}
-    command = [sys.executable, *map(str, arguments)]
+    command = [executable, *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+
+
+def succeeds(*arguments, **options):
+    result = python(*arguments, **options)
+    assert result.returncode == 0, result.stdout[-6000:] + result.stderr
 
 
 def test_all_but_mcp_runs_in_an_empty_folder_with_only_openai(tmp_path):
@@ -104,7 +113,7 @@ def test_importing_the_package_needs_no_other():
 
 
 def test_it_takes_what_passes_and_says_which(course, tmp_path):
-    course.solve("l01", "# mine\n")
+    course.starter("l01").write_text(mine("l01", "same"), "utf-8")
     course.solve("l02", "def unwrap(text): return None\n")
     (course.root / "starter/replies.py").write_text("edited")
     document = course.json("--library", str(tmp_path / "My-Agent"))
@@ -112,29 +121,58 @@ def test_it_takes_what_passes_and_says_which(course, tmp_path):
     assert (document["package"], len(document["modules"])) == ("my_agent", len(lessons()))
     found = [(each["source"], each["reason"]) for each in document["modules"][:3]]
     assert found == [("yours", "passed"), ("reference", "failing"), ("reference", "todo")]
-    copied = {x.stem: x.read_text("utf-8") for x in tmp_path.glob("My-Agent/my_agent/*.py")}
-    assert copied == reference() | {find("l01").module: course.starter("l01").read_text("utf-8")}
+    files = {each["lesson"]: each["file"] for each in document["modules"]}
+    assert (files["l03"], files["l08"]) == ("my_agent/gate.py", None)
+    ours = Package("my_agent", reference(), users()).files()
+    copied = {file: (tmp_path / "My-Agent" / file).read_text("utf-8") for file in ours}
+    assert [file for file in ours if copied[file] != ours[file]] == [files["l01"]]
+    assert "# mine" in copied[files["l01"]]
 
     again = course.verify("--library", str(tmp_path / "My-Agent"))
     assert (again.returncode, "nothing was changed" in again.stderr) == (2, True)
     chinese = course.verify("--library", str(tmp_path / "second"), "--lang", "zh")
     assert chinese.returncode == 0
-    assert [line.split()[1] for line in chinese.stdout.splitlines()[:2]] == [
+    assert [line.split()[2] for line in chinese.stdout.splitlines()[:2]] == [
         "你的代码",
         "参考实现：你的代码还没通过",
     ]
 
 
+@pytest.fixture(scope="module")
+def project():
+    return project_files(Package("my_agent", reference(), users()))
+
+
+def test_nothing_of_the_course_shows(project):
+    trace = re.compile(r"(?i:lessons? ?\d|clauses? \d)|\bGiven\.|\bl\d\d_|\b(solution|starter)[./]")
+    found = {file: trace.findall(f"{file} {text}") for file, text in project.items()}
+    assert {file: traces for file, traces in found.items() if traces} == {}
+
+
+def test_it_has_one_loop_and_none_of_the_exercises_props(project):
+    code = "".join(text for file, text in project.items() if file.startswith("my_agent/"))
+    defined = set(re.findall(r"def (\w+)", code))
+    assert "take_steps" in defined
+    assert not defined & {"round_trip", "run_guarded", "mark_done", "parse_triage", "loss_mask"}
+
+
+def test_every_link_leads_somewhere(project):
+    for file in (file for file in project if file.endswith(".md")):
+        for link in re.findall(r"\]\((?!https?:)([^)#]+)", project[file]):
+            assert posixpath.normpath(posixpath.join(file, "..", link)) in project, (file, link)
+
+
 @pytest.fixture
 def chosen(tmp_path, monkeypatch):
     """What is chosen if these sources, by lesson id, have all passed."""
-    monkeypatch.setattr(Lesson, "starter", property(lambda lesson: tmp_path / lesson.id))
+    monkeypatch.setattr(Lesson, "starter", property(lambda x: tmp_path / f"{x.module}.py"))
 
     def choose_from(**sources):
         for lesson_id, source in sources.items():
-            (tmp_path / lesson_id).write_text(source, "utf-8")
+            find(lesson_id).starter.write_text(source, "utf-8")
         status = {x.id: "passed" if x.id in sources else "todo" for x in lessons()}
-        return choose([(x, replace(unchecked(x), status=status[x.id])) for x in lessons()])
+        graded = [(x, replace(unchecked(x), status=status[x.id])) for x in lessons()]
+        return choose("my_agent", graded)
 
     return choose_from
 
@@ -143,26 +181,35 @@ def source_of(lesson_id):
     return find(lesson_id).solution.read_text("utf-8")
 
 
-def test_every_module_of_a_finished_course_is_the_learners(chosen):
-    modules = chosen(**{x.id: source_of(x.id) + "# mine\n" for x in lessons()})
-    assert set(modules.reasons.values()) == {"passed"}
-    assert all(modules.sources[x.module].endswith("# mine\n") for x in lessons())
+def mine(lesson_id, function):
+    return re.sub(rf"(?m)^(async )?def {function}\(", r"# mine\n\g<0>", source_of(lesson_id))
 
 
 def test_a_module_without_a_name_that_another_imports_is_left_out(chosen):
-    modules = chosen(l09=source_of("l09").replace("sendable", "tidy"))
-    assert modules.lacking == {"l09": "l09_guardrails.sendable"}
-    assert (modules.reasons["l09"], modules.sources) == ("misfit", reference())
+    choice = chosen(l02=mine("l02", "unwrap").replace("unwrap", "bare"))
+    assert "l02_contracts.unwrap" in choice.misfits["l02"]
+    assert choice.package.sources == reference()
 
 
 def test_so_is_one_that_leans_on_a_module_that_was_left_out(chosen):
-    capstone = source_of("l14") + "from .l09_guardrails import tidy\n"
-    modules = chosen(l09=source_of("l09").replace("sendable", "tidy"), l14=capstone)
-    assert (modules.lacking.keys(), modules.sources) == ({"l09", "l14"}, reference())
+    leaning = source_of("l03") + "from .l02_contracts import bare\nbare('')\n"
+    choice = chosen(l02=source_of("l02").replace("unwrap", "bare"), l03=leaning)
+    assert (choice.misfits.keys(), choice.package.sources) == ({"l02", "l03"}, reference())
 
 
-def test_an_import_of_everything_is_no_misfit(chosen):
-    assert chosen(l02=source_of("l02") + "from .l01_mutate_and_check import *\n").lacking == {}
+@pytest.mark.slow
+def test_given_code_is_todays_whatever_the_learners_file_has(chosen):
+    old = mine("l02", "unwrap").replace("it is nested too deeply", "an older wording")
+    text = chosen(l02=old).package.text("l02_contracts")
+    assert ("# mine" in text, "older" in text, "nested too deeply" in text) == (True, False, True)
+
+
+@pytest.mark.slow
+def test_a_module_that_needs_its_own_change_to_given_code_is_left_out(chosen):
+    changed = source_of("l02").replace("strict_loads(text: str)", "strict_loads(text, mine)")
+    choice = chosen(l02=changed.replace('(raw or ""))', '(raw or ""), 1)'))
+    assert "given code" in choice.misfits["l02"]
+    assert choice.package.sources == reference()
 
 
 @pytest.mark.parametrize(
@@ -196,14 +243,15 @@ def test_a_write_that_fails_leaves_the_folder_as_it_was(tmp_path):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"late": "mine"}
 
 
-def test_every_dependency_is_a_package_that_the_course_has():
-    wanted = [*map(Requirement, tomllib.loads(pyproject("a"))["project"]["dependencies"])]
+def test_every_dependency_is_a_package_that_the_course_has(project):
+    declared = tomllib.loads(project["pyproject.toml"])["project"]
+    wanted = [*map(Requirement, declared["dependencies"])]
     assert {"openai", "pydantic", "jsonschema", "httpx2"} <= {each.name for each in wanted}
     assert all(distribution(each.name).version in each.specifier for each in wanted)
 
 
 @pytest.mark.slow
-def test_the_copy_builds_and_passes_its_test_with_the_course_gone(course, tmp_path):
+def test_the_copy_builds_and_passes_its_tests_with_the_course_gone(course, tmp_path):
     project = tmp_path / "项目 1" / "my-agent"
     assert course.verify("--library", str(project)).returncode == 0
     shutil.rmtree(course.root)
@@ -218,5 +266,32 @@ def test_the_copy_builds_and_passes_its_test_with_the_course_gone(course, tmp_pa
     declared = tomllib.loads((project / "pyproject.toml").read_text("utf-8"))["project"]
     wanted = declared["dependencies"] + declared["optional-dependencies"]["test"]
     install([Requirement(each).name for each in wanted], tmp_path / "packages")
-    result = python("-I", "-S", "-c", OWN_TESTS, site, tmp_path / "packages", cwd=project)
-    assert (result.returncode, "1 passed" in result.stdout) == (0, True), result
+    # An environment of its own, so that a process which a test starts has these packages alone.
+    venv.create(tmp_path / "venv")
+    [packages] = tmp_path.glob("venv/**/site-packages")
+    (packages / "own.pth").write_text(f"{site}\n{tmp_path / 'packages'}\n", "utf-8")
+    own_python = next(tmp_path.glob("venv/*/python*"))
+    succeeds("-c", OWN_TESTS, cwd=project, executable=own_python)
+
+
+@pytest.mark.slow
+def test_the_copy_passes_ruff_and_mypy(project, tmp_path):
+    pytest.importorskip("fastapi")
+    write_all(tmp_path, project)
+    for command in (["ruff", "check"], ["ruff", "format", "--diff"], ["mypy"]):
+        succeeds("-m", *command, cwd=tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("round_", range(max(len(right_answers(x)) for x in lessons())))
+def test_the_safety_tests_pass_on_each_of_our_unlike_right_answers(chosen, tmp_path, round_):
+    """Each copy is made of one right answer to every lesson, and each answer is in some copy."""
+    answers = {x.id: right_answers(x) for x in lessons()}
+    choice = chosen(**{x: y[round_ % len(y)].read_text("utf-8") for x, y in answers.items()})
+    assert choice.misfits == {}
+    ours, package = reference(), choice.package
+    theirs = [x.module for x in lessons() if x.module in package.modules]
+    assert theirs and all(package.sources[module] != ours[module] for module in theirs)
+    write_all(tmp_path / "copy", project_files(package))
+    succeeds("-m", "ruff", "check", "--select", "F", cwd=tmp_path / "copy")
+    succeeds("-m", "pytest", "-q", cwd=tmp_path / "copy")

@@ -12,7 +12,7 @@ import threading
 import pytest
 
 from callcheck import ROOT
-from callcheck.library.choosing import reference
+from callcheck.library.package import Package, reference
 from callcheck.library.project import project_files
 from callcheck.library.writing import write_all
 from callcheck.replay import stream, tool_call
@@ -56,7 +56,7 @@ def report(process):
 
 
 def test_it_compares_two_prompts_in_the_copied_library(tmp_path):
-    write_all(tmp_path, project_files("my_agent", reference()))
+    write_all(tmp_path, project_files(Package("my_agent", reference())))
     with serving(scripted) as (url, _):
         old, new = (report(start(tmp_path, n, url, "--concurrency", "4")) for n in (0, 1))
     assert [x["pass_hat_k"]["score"] for x in (old, new, new["earlier"])] == [0.75, 1, 0.75]
