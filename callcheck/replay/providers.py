@@ -8,9 +8,9 @@ from callcheck.replay.recording import CHAT, RESPONSES, Json
 
 
 class Provider(NamedTuple):
-    address: str | int | None  # the host or the port by which it is known
+    addresses: set[str | int]  # the hosts or the ports by which it is known
     token_limit: str | None  # its name in Chat Completions
-    no_thinking: dict[str, Json]  # what turns thinking off, for each API that has a way
+    no_thinking: dict[str, Json]  # what turns thinking off, on each API
     room: int  # tokens added to a limit while the model thinks, since thinking counts against it
     not_while_thinking: tuple[str, ...] = ()
 
@@ -26,20 +26,23 @@ PROVIDERS = {
     # `max_tokens` in the SDK's completion_create_params.py; and OpenAI's guide to GPT-6, as summed
     # up at community.openai.com/t/1412047. Chat tools and sampling need the effort "none".
     "openai": Provider(
-        "api.openai.com", "max_completion_tokens", NO_EFFORT, 4096, ("temperature", "top_p")
+        {"api.openai.com"}, "max_completion_tokens", NO_EFFORT, 4096, ("temperature", "top_p")
     ),
     # api-docs.deepseek.com/guides/thinking_mode. Thinking ignores a temperature, with no error.
     "deepseek": Provider(
-        "api.deepseek.com",
+        {"api.deepseek.com"},
         "max_tokens",
         NO_EFFORT | {CHAT: {"thinking": {"type": "disabled"}}},
         4096,
     ),
-    # docs.ollama.com/api/openai-compatibility, and github.com/ollama/ollama/issues/14820.
-    "ollama": Provider(11434, "max_tokens", {CHAT: NO_EFFORT[CHAT]}, 1024),
+    # docs.ollama.com/api/openai-compatibility, and github.com/ollama/ollama/pull/15789.
+    "ollama": Provider({11434}, "max_tokens", NO_EFFORT, 1024),
     # github.com/ggml-org/llama.cpp/pull/26045: builds from before it ignore the effort "none".
-    "llama.cpp": Provider(8080, "max_tokens", {CHAT: BY_TEMPLATE, RESPONSES: BY_TEMPLATE}, 1024),
-    "other": Provider(None, None, {}, 1024),
+    # Its pull request 26508 gives notice that the default port is moving from 8080 to 9931.
+    "llama.cpp": Provider(
+        {8080, 9931}, "max_tokens", {CHAT: BY_TEMPLATE, RESPONSES: BY_TEMPLATE}, 1024
+    ),
+    "other": Provider(set(), None, {}, 1024),
 }
 LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 THINKING = ("reasoning_effort", "reasoning", "thinking", "chat_template_kwargs")
@@ -48,7 +51,7 @@ EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 def provider_at(base_url: str) -> str:
     url = httpx2.URL(base_url)
-    known = (name for name, each in PROVIDERS.items() if each.address in (url.host, url.port or 0))
+    known = (name for name, each in PROVIDERS.items() if each.addresses & {url.host, url.port})
     return next(known, "other")
 
 
@@ -62,9 +65,9 @@ def changes_for(name: str, effort: str, path: str, request: Json) -> Json:
     settled = any(field in request for field in THINKING) or (
         name == "openai" and "gpt-4" in str(request.get("model"))
     )
-    thinks = not settled and (effort != "none" or path not in provider.no_thinking)
+    thinks = not settled and effort != "none"
     if not settled and effort == "none":
-        changes |= provider.no_thinking.get(path, {})
+        changes |= provider.no_thinking[path]
     elif not settled:
         changes |= (
             {"reasoning_effort": effort} if path == CHAT else {"reasoning": {"effort": effort}}

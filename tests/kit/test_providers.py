@@ -66,7 +66,7 @@ def like_deepseek(path, body):
 
 
 def like_ollama(path, body):
-    thinks = path != CHAT or effort_in(path, body) != "none"
+    thinks = effort_in(path, body) != "none"
     return reply(path, thinks, body.get("max_tokens" if path == CHAT else "max_output_tokens"))
 
 
@@ -152,7 +152,10 @@ def test_the_documented_addresses_are_known():
     lines = (ROOT / "docs" / "live.md").read_text("utf-8").splitlines()
     for name in STAND_INS:
         row = next(line for line in lines if line.startswith(f"| `{name}` | `http"))
-        assert Live(row.split("`")[3], "m", KEY).provider == name
+        urls = [span for span in row.split("`") if span.startswith("http")]
+        assert {Live(url, "m", KEY).provider for url in urls} == {name}
+    for port in (8080, 9931):
+        assert Live(f"http://localhost:{port}/v1", "m", KEY).provider == "llama.cpp"
     assert Live("https://provider.invalid/v1", "m", KEY).provider == "other"
 
 
