@@ -1,4 +1,4 @@
-"""Given. The eval command, which runs on lessons 1 and 12. docs/evals.md says how to use it."""
+"""Given. The eval command: it runs a function on a file of cases, and scores the answers."""
 
 import inspect
 import json
@@ -9,10 +9,11 @@ from contextlib import closing, nullcontext, redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
 from threading import Lock
+from traceback import extract_tb
 from types import ModuleType
 
 from .eval_cases import Case, is_csv, read_cases
-from .eval_loading import code_behind, digest, load_function
+from .eval_loading import code_behind, digest, hash_of, load_function
 from .eval_report import Json, Rows, as_text, printable, summary
 from .eval_results import FORMAT, Outcome, Result, differences, read_result, saving
 from .eval_trials import Trial, show_progress
@@ -39,8 +40,9 @@ def parser() -> ArgumentParser:
     add("--scorer", help="FILE.py:NAME of scorer(case, output) -> bool (default: an exact match)")
     add("--concurrency", type=int, default=1, metavar="N", help="trials at once (default 1)")
     add("--timeout", type=float, metavar="SECONDS", help="for each call of the function or scorer")
-    add("--save", type=Path, metavar="FILE", help="keep each trial here, and carry on from it")
+    add("--save", type=Path, metavar="FILE", help="keep each trial here")
     add("--label", help="saved too, for what the code doesn't show, such as the model")
+    add("--resume", action="store_true", help="finish the saved eval: nothing has changed since")
     add("--fresh", action="store_true", help="start again, and keep the saved file as a backup")
     add("--compare", type=Path, metavar="FILE", help="an earlier result, to compare case by case")
     add("--json", action="store_true", help="print the report as JSON")
@@ -55,8 +57,10 @@ def check_options(args: Namespace) -> None:
         raise ValueError(f"--concurrency must be from 1 to {MOST_AT_ONCE}, got {args.concurrency}")
     if args.timeout is not None and not 0 < args.timeout <= MOST_SECONDS:
         raise ValueError(f"--timeout must be over 0 and at most {MOST_SECONDS}, got {args.timeout}")
-    if args.fresh and not args.save:
-        raise ValueError("--fresh needs --save")
+    if (args.fresh or args.resume) and not args.save:
+        raise ValueError(f"{'--fresh' if args.fresh else '--resume'} needs --save")
+    if args.fresh and args.resume:
+        raise ValueError("give --fresh or --resume, not both")
     if args.save and args.compare and args.save.resolve() == args.compare.resolve():
         raise ValueError("--save and --compare must name different files")
     same(1, 1)  # An unwritten function shows itself in this rehearsal.
@@ -65,8 +69,8 @@ def check_options(args: Namespace) -> None:
         raise ValueError(f"--threshold must be from 0 to 1, got {args.threshold}")
 
 
-def load(args: Namespace, call: Caller) -> tuple[Trial, dict[str, str]]:
-    """Return the trial and, if it is to be saved, a hash of each file of its code."""
+def load(args: Namespace, call: Caller) -> tuple[Trial, Json]:
+    """Return the trial, and the hashes of its code that a result's header holds."""
     loaded: dict[Path, ModuleType] = {}
     function = load_function(args.function, loaded)
     scorer = None if args.scorer is None else load_function(args.scorer, loaded)
@@ -79,16 +83,22 @@ def load(args: Namespace, call: Caller) -> tuple[Trial, dict[str, str]]:
     code: dict[str, str] = {}
     for role, path in zip(("", "scorer: "), loaded if args.save else (), strict=False):
         code |= {role + file: hashed for file, hashed in code_behind(path).items()}
-    return Trial(function, scorer, is_csv(args.cases), call), code
+    scoring = None
+    if len(loaded) > 1:
+        scoring = hash_of([*loaded][1])
+    elif scorer:  # It shares the function's file, which is edited between the two sides.
+        with suppress(OSError, TypeError):  # A built-in has no source.
+            scoring = digest(inspect.getsource(scorer).encode())
+    return Trial(function, scorer, is_csv(args.cases), call), {"code": code, "scoring": scoring}
 
 
-def header_for(args: Namespace, cases: list[Case], code: dict[str, str]) -> Json:
+def header_for(args: Namespace, cases: list[Case], hashes: Json) -> Json:
     """What makes this eval the one that it is. The order and form of the cases don't count."""
     content = json.dumps({case["id"]: case for case in cases}, sort_keys=True)
     return {
         "function": Path(args.function).name,
         "scorer": args.scorer and Path(args.scorer).name,
-        "code": code,
+        **hashes,
         "cases": digest(content.encode()),
         "trials": args.trials,
         "label": args.label,
@@ -97,15 +107,14 @@ def header_for(args: Namespace, cases: list[Case], code: dict[str, str]) -> Json
 
 def earlier_rows(path: Path, header: Json, ids: list[str], k: int) -> Rows:
     earlier = read_result(path)
-    if earlier.header and (changes := differences(earlier.header, header, "cases", "scorer")):
+    shared = ("cases", "scorer", "scoring")
+    if earlier.header and (changes := differences(earlier.header, header, *shared)):
         raise ValueError(f"a comparison with {path} would be unfair: {changes}")
-    try:
-        rows = earlier.rows(ids)
-    except KeyError:
-        raise ValueError(f"{path} is unfinished. Run its command again to finish it") from None
+    if not (earlier.header and earlier.has_all(ids)):
+        raise ValueError(f"{path} is unfinished. Run its command again, with --resume")
     if k > earlier.header["trials"]:
         raise ValueError(f"-k is {k}, but {path} was run with --trials {earlier.header['trials']}")
-    return rows
+    return earlier.rows(ids)
 
 
 def evaluate(args: Namespace) -> Json:
@@ -114,11 +123,12 @@ def evaluate(args: Namespace) -> Json:
     if args.count not in (None, len(cases)):
         raise ValueError(f"{args.cases} has {len(cases)} cases, not {args.count}. Is it cut off?")
     check_options(args)
-    trial, code = load(args, Caller(args.timeout))
-    header, ids = header_for(args, cases, code), [case["id"] for case in cases]
+    trial, hashes = load(args, Caller(args.timeout))
+    header, ids = header_for(args, cases, hashes), [case["id"] for case in cases]
     earlier = earlier_rows(args.compare, header, ids, args.k) if args.compare else None
     unsaved = nullcontext((Result(header), lambda record: None))
-    kept = saving(args.save, header, args.fresh) if args.save else unsaved
+    how = {"fresh": args.fresh, "resume": args.resume}
+    kept = saving(args.save, header, ids, **how) if args.save else unsaved
 
     # The file closes first, so that a trial which Ctrl+C cancels isn't saved as a crash.
     with closing(trial.call), kept as (result, write):
@@ -148,13 +158,17 @@ def run(args: Namespace) -> int:
     return int(found["status"])
 
 
+def unwritten(error: NotImplementedError) -> str:
+    return extract_tb(error.__traceback__)[-1].name
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit with 0 (met), 1 (missed) or 2."""
     args = parser().parse_args(argv)
     try:
         return run(args)
-    except NotImplementedError:
-        problem = "write lessons 1 and 12 first, or run python -m solution.l12_evals"
+    except NotImplementedError as error:
+        problem = f"{unwritten(error)}() isn't written yet, and the command needs it"
     except (OSError, ValueError) as error:
         problem = str(error)
     print(printable(f"No score: {problem}", sys.stderr.encoding), file=sys.stderr)

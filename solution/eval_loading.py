@@ -40,15 +40,19 @@ def run_file(path: Path, name: str) -> ModuleType:
 
 
 def code_behind(path: Path) -> dict[str, str]:
-    """Hash this file, and each of the user's own that is imported from its folder or below."""
-    names = (getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()])
-    standard = sysconfig.get_path("stdlib")
-    own = (x for x in names if x and "site-packages" not in x and not x.startswith(standard))
-    return {
-        file.relative_to(path.parent).as_posix(): digest(file.read_bytes().replace(b"\r\n", b"\n"))
-        for file in sorted({path, *(Path(name).resolve() for name in own)})
-        if file.is_relative_to(path.parent) and file.is_file()
-    }
+    """Hash this file, and every imported one that isn't Python's own or an installed package's."""
+    standard, hashes = sysconfig.get_path("stdlib"), {}
+    for name, module in [*sys.modules.items()]:
+        where = getattr(module, "__dict__", {}).get("__file__")
+        is_own = where and "site-packages" not in where and not where.startswith(standard)
+        if is_own and (file := Path(str(where)).resolve()).is_file():
+            near = file.is_relative_to(path.parent)
+            hashes[file.relative_to(path.parent).as_posix() if near else name] = hash_of(file)
+    return hashes | {path.name: hash_of(path)}
+
+
+def hash_of(file: Path) -> str:
+    return digest(file.read_bytes().replace(b"\r\n", b"\n"))
 
 
 def digest(data: bytes) -> str:

@@ -12,8 +12,10 @@ from .eval_cases import Case, cell_as
 from .l01_mutate_and_check import same
 from .threads import Caller, TimedOut
 
-Record = dict[str, Any]  # one trial, as docs/evals.md describes it
+Record = dict[str, Any]  # one trial, as a saved result holds it
 RUN_FIELDS = ("stop_reason", "detail", "tokens", "cost", "messages", "turn", "events")
+# The model never got to say what it would do next. A scorer might take that for restraint.
+INTERRUPTED = ("provider_error", "time_limit", "context_limit", "cancelled", "overtaken")
 
 
 def is_run(output: Any) -> bool:
@@ -52,7 +54,7 @@ class Trial:
                 record["run"] = {name: as_json(getattr(output, name, None)) for name in RUN_FIELDS}
                 if output.stop_reason != "answered":
                     got = f"stopped with {output.stop_reason} {output.detail:.160}".rstrip()
-                if output.stop_reason == "provider_error":  # A scorer might take it for restraint.
+                if output.stop_reason in INTERRUPTED:
                     return {"status": "crashed", "fault": got, **record}
             blame, who = "unscored", "the scorer "
             status, fault = self.score(case, output, got)

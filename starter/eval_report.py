@@ -1,12 +1,21 @@
-"""Given. An eval's report, as data and as text. Every score in it is lesson 12's."""
+"""Given. An eval's report, as data and as text."""
 
 import re
 from argparse import Namespace
 from collections import Counter
 from typing import Any
 
-from . import l12_evals as lesson
 from .eval_results import FORMAT, STATUSES, Outcome
+from .l12_evals import (
+    compare,
+    exit_status,
+    interval,
+    pass_at_k,
+    pass_hat_k,
+    report,
+    run_eval,
+    sign_test,
+)
 
 Rows = dict[str, list[Outcome]]  # by the case's id
 Json = dict[str, Any]
@@ -19,7 +28,7 @@ def counted(rows: Rows) -> dict[str, list[bool]]:
     def trial(case: Json) -> bool:
         return next(left[case["id"]]).status == "passed"
 
-    trials = lesson.run_eval([{"id": name} for name in rows], trial, min(map(len, rows.values())))
+    trials = run_eval([{"id": name} for name in rows], trial, min(map(len, rows.values())))
     return {name: list(trials[name]) for name in rows}
 
 
@@ -29,14 +38,14 @@ def totals(rows: Rows, trials: dict[str, list[bool]], k: int) -> Json:
     tokens = [outcome.tokens for outcome in outcomes if outcome.tokens is not None]
 
     def scored(score: float) -> Json:
-        return {"score": float(score), "interval": lesson.interval(score, len(rows))}
+        return {"score": float(score), "interval": interval(score, len(rows))}
 
     return {
         "trials": len(outcomes),
         "counts": {status: statuses[status] for status in STATUSES},
         "tokens": sum(tokens) if tokens else None,
-        "pass_at_k": scored(lesson.pass_at_k(trials, k)),
-        "pass_hat_k": scored(lesson.pass_hat_k(trials, k)),
+        "pass_at_k": scored(pass_at_k(trials, k)),
+        "pass_hat_k": scored(pass_hat_k(trials, k)),
     }
 
 
@@ -45,18 +54,18 @@ def summary(rows: Rows, earlier: Rows | None, args: Namespace, reused: int) -> J
     trials, comparison = counted(rows), None
     if earlier:
         old = counted(earlier)
-        better, worse = lesson.compare(old, trials)
-        splits = {name: lesson.compare({name: old[name]}, {name: trials[name]}) for name in old}
+        better, worse = compare(old, trials)
+        splits = {name: compare({name: old[name]}, {name: trials[name]}) for name in old}
         comparison = {
             **totals(earlier, old, args.k),
             "better": [name for name, split in splits.items() if split[0]],
             "worse": [name for name, split in splits.items() if split[1]],
-            "sign_test": lesson.sign_test(better, worse),
+            "sign_test": sign_test(better, worse),
         }
     faults = {name: next((x.fault for x in row if x.fault), None) for name, row in rows.items()}
     return {
         "format": FORMAT,
-        "status": int(lesson.exit_status(trials, args.k, args.threshold)),
+        "status": int(exit_status(trials, args.k, args.threshold)),
         "threshold": args.threshold,
         "k": args.k,
         **totals(rows, trials, args.k),
@@ -75,7 +84,7 @@ def as_text(summary: Json, args: Namespace) -> str:
     if summary["reused"]:
         lines.append(f"{summary['reused']} of the trials were read from {args.save}, not run again")
     trials = {case["id"]: case["passed"] for case in cases}
-    lines.append(lesson.report(trials, k, {x["id"]: x["fault"] for x in cases if x["fault"]}))
+    lines.append(report(trials, k, {x["id"]: x["fault"] for x in cases if x["fault"]}))
     if old := summary["earlier"]:
         broken = old["trials"] - old["counts"]["passed"] - old["counts"]["failed"]
         notes = f", {broken} crashed, timed out or unscored" if broken else ""

@@ -21,6 +21,10 @@ OPENING = b'{"callcheck_eval":'
 STATUSES = ("passed", "failed", "crashed", "timed_out", "unscored")
 HEADER = ("function", "scorer", "code", "cases", "trials", "label")  # what two runs must share
 START_AGAIN = "Save to another file, or add --fresh, which keeps this one as a backup"
+UNFINISHED = (
+    "Add --resume to carry on, if no prompt, model or setting has changed since it began. "
+    "Otherwise add --fresh, which keeps it as a backup"
+)
 
 
 class Outcome(NamedTuple):
@@ -45,6 +49,10 @@ class Result:
             raise ValueError("the status is unknown")
         tokens = tokens if isinstance(tokens, int) else None
         self.outcomes[key] = Outcome(record["status"], record["fault"], tokens)
+
+    def has_all(self, ids: list[str]) -> bool:
+        trials = range(self.header["trials"])
+        return all((name, trial) in self.outcomes for name in ids for trial in trials)
 
     def rows(self, ids: list[str]) -> dict[str, list[Outcome]]:
         trials = range(self.header["trials"])
@@ -85,38 +93,63 @@ def header_in(line: dict[str, Any]) -> dict[str, Any]:
         raise ValueError(f"it is at format {line['callcheck_eval']}, and this reads {FORMAT}")
     if type(line["trials"]) is not int or line["trials"] < 1 or not isinstance(line["code"], dict):
         raise ValueError("the header is damaged")
-    return {name: line[name] for name in HEADER}
+    return {name: line[name] for name in HEADER} | {"scoring": line.get("scoring")}
 
 
 def differences(old: dict[str, Any], new: dict[str, Any], *names: str) -> str:
     """What has changed between two headers, in words."""
 
     def change(name: str) -> str:
-        if name == "code":
-            files = {file for file, _ in old[name].items() ^ new[name].items()}
-            return f"the code has changed ({', '.join(sorted(files))})"
+        if name == "code":  # A file that only one side imported shows as a change to its importer.
+            files = [file for file, was in old[name].items() if new[name].get(file, was) != was]
+            return f"the code has changed ({', '.join(sorted(files))})" if files else ""
+        if old[name] == new[name]:
+            return ""
         if name == "cases":
             return "the cases have changed"
+        if name == "scoring":
+            return "the scorer has been edited" if old[name] and new[name] else ""
         return f"{name} was {old[name]!r}, and is now {new[name]!r}"
 
-    return "; ".join(change(name) for name in names if old[name] != new[name])
+    return "; ".join(filter(None, map(change, names)))
+
+
+def to_carry_on(path: Path, header: dict[str, Any], ids: list[str], resume: bool) -> Result | None:
+    """What `path` holds, if the eval is to go on from there. None, if it is to start again.
+
+    A prompt may live in a file, a database or a service, so nothing can show that a saved trial
+    still holds. None counts, unless a person asks for an unfinished eval to be finished.
+    """
+    result = read_result(path)
+    if not result.outcomes:
+        return None
+    if not differences(result.header, header, "cases") and result.has_all(ids):
+        return None
+    if changes := differences(result.header, header, *HEADER):
+        raise ValueError(f"{path} is from another eval: {changes}. {START_AGAIN}")
+    if not resume:
+        raise ValueError(f"{path} is unfinished. {UNFINISHED}")
+    return result
+
+
+def set_aside(path: Path) -> None:
+    check_is_result(path)
+    names = (path.with_stem(f"{path.stem}.backup-{number}") for number in count(1))
+    backup = path.rename(next(name for name in names if not name.exists()))
+    print(f"The earlier result is now {backup}", file=sys.stderr)
 
 
 @contextmanager
 def saving(
-    path: Path, header: dict[str, Any], fresh: bool
+    path: Path, header: dict[str, Any], ids: list[str], *, fresh: bool, resume: bool
 ) -> Iterator[tuple[Result, Callable[[Record], None]]]:
-    """Give what `path` holds of this very eval, and a function that writes a trial to it."""
+    """Give the trials that needn't be run again, and a function that writes one to `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with locked(path):
-        if fresh and path.exists():
-            check_is_result(path)
-            names = (path.with_stem(f"{path.stem}.backup-{number}") for number in count(1))
-            backup = path.rename(next(name for name in names if not name.exists()))
-            print(f"The earlier result is now {backup}", file=sys.stderr)
-        result = read_result(path) if path.exists() else Result()
-        if result.header and (changes := differences(result.header, header, *HEADER)):
-            raise ValueError(f"{path} is from another eval: {changes}. {START_AGAIN}")
+        result = to_carry_on(path, header, ids, resume) if path.exists() and not fresh else None
+        if path.exists() and not result:
+            set_aside(path)
+        result = result or Result()
         with path.open("a+b") as file:
 
             def write(record: Record) -> None:

@@ -35,7 +35,7 @@ def one_round(size: int, folder: Path) -> Iterator[tuple[str, float]]:
     jobs: dict[str, list[object]] = {
         "Sync, saved": [f"{code}:even", "--save", old],
         "Async, 8 at once, with a timeout, saved": side_by_side,
-        "Read back and compared": [*side_by_side, "--compare", old],
+        "Sync, compared with the last": [f"{code}:even", "--compare", new],
     }
     for name, options in jobs.items():
         arguments = [*map(str, [cases, *options]), "--threshold", "0", "--quiet", "--json"]

@@ -245,14 +245,14 @@ def test_an_unwritten_starter_is_not_a_missed_threshold(course, solved):
         course.solve(lesson_id)
     result = command(course.root, *SAMPLE, "--threshold", 0.8)
     assert (result.returncode, result.stdout) == (2, "")
-    assert "write lessons 1 and 12" in result.stderr
+    assert "isn't written yet" in result.stderr
 
 
 def test_an_unwritten_comparison_shows_before_any_trial(solved_course, tmp_path):
     solved_course.solve("l12", "\ndef compare(old, new):\n    raise NotImplementedError\n")
     arguments = *SAMPLE, "--threshold", 0, "--compare", tmp_path / "old.jsonl"
     result = command(solved_course.root, *arguments, module="eval_command")
-    assert (result.returncode, "write lessons 1 and 12" in result.stderr) == (2, True)
+    assert (result.returncode, "isn't written yet" in result.stderr) == (2, True)
 
 
 def test_it_counts_and_compares_with_the_learners_own_functions(solved_course, tmp_path):

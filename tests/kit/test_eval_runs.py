@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -54,6 +55,11 @@ def refusal(report):
     return report["error"]
 
 
+def interrupt():
+    """Leave the saved result as a kill in its last trial would."""
+    OUT.write_bytes(b"".join(OUT.read_bytes().splitlines(keepends=True)[:-1]))
+
+
 def saved():
     return [json.loads(line) for line in OUT.read_bytes().splitlines()]
 
@@ -89,6 +95,8 @@ def test_a_broken_scorer_passes_nothing(run, kind, body):
         (["--timeout", "0"], "--timeout"),
         (["--timeout", "nan"], "--timeout"),
         (["--fresh"], "needs --save"),
+        (["--resume"], "needs --save"),
+        ([*SAVE, "--fresh", "--resume"], "not both"),
         (["--save", "cases.json", "--fresh"], "not a result"),
         (["--save", "mine.py"], "not a result"),
         (["--compare", "missing.jsonl"], "missing.jsonl"),
@@ -196,11 +204,13 @@ def test_a_file_cut_anywhere_carries_on_and_pays_only_for_the_rest(run):
     near = [end + step for end in ends for step in (-1, 0, 1, 9)]
     for length in [0, 5, 40, data.index("É".encode()) + 1, *near]:
         OUT.write_bytes(data[:length])
-        done = sum(end <= length for end in ends[1:])
-        assert run(*SAVE) == whole | {"reused": done, "calls": 6 - done}
+        done = sum(end <= length for end in ends[1:]) % 6  # A finished eval is run again.
+        assert run(*SAVE, "--resume") == whole | {"reused": done, "calls": 6 - done}
         assert len(saved()) == 7
-    assert "6 of the trials were read from out.jsonl" in run(*SAVE, "--quiet", text=True)
-    assert run(*SAVE, "-k", "2", cases=CASES[::-1])["calls"] == 0
+    interrupt()
+    assert "5 of the trials were read from out.jsonl" in run(*SAVE, "--resume", text=True)
+    interrupt()
+    assert run(*SAVE, "--resume", "-k", "2", cases=CASES[::-1])["calls"] == 1
 
 
 @pytest.mark.parametrize(
@@ -217,8 +227,9 @@ def test_a_file_cut_anywhere_carries_on_and_pays_only_for_the_rest(run):
 )
 def test_another_eval_is_not_mixed_in_and_starting_again_keeps_it(run, options, change, cause):
     run(*SAVE)
+    interrupt()
     before = OUT.read_bytes()
-    assert cause in refusal(run(*SAVE, *options, **change))
+    assert cause in refusal(run(*SAVE, "--resume", *options, **change))
     for _ in range(2):
         assert run(*SAVE, "--fresh", *options, **change)["reused"] == 0
     assert Path("out.backup-1.jsonl").read_bytes() == before
@@ -228,6 +239,7 @@ def test_another_eval_is_not_mixed_in_and_starting_again_keeps_it(run, options, 
 def test_a_change_to_an_imported_neighbour_is_seen(run, monkeypatch):
     Path("eval_prompt.py").write_text("PROMPT = 'one'")
     run(*SAVE, source="import eval_prompt")
+    interrupt()
     Path("eval_prompt.py").write_text("PROMPT = 'another'")
     assert "(eval_prompt.py)" in refusal(run(*SAVE, source="import eval_prompt"))
     del sys.modules["eval_prompt"]
@@ -272,6 +284,34 @@ def test_an_unfair_comparison_costs_nothing(run):
     for length in (-9, 0):
         OUT.write_bytes(OUT.read_bytes()[:length])
         assert "unfinished" in refusal(run(*compare))
+
+
+def test_a_scorer_in_the_functions_file_must_stay_the_same_though_the_function_changes(run):
+    scored, source = ("--scorer", "mine.py:score"), "def score(case, output):\n    return True\n"
+    run(*SAVE, *scored, source=source)
+    compare = *scored, "--compare", "out.jsonl"
+    assert run(*compare, source=f"answer = other\n{source}")["status"] == 0
+    assert "has been edited" in refusal(run(*compare, source=source.replace("True", "False")))
+
+
+def test_a_result_that_a_release_wrote_opens_whole_and_can_be_finished(run, capsys):
+    """The eval command at 82d041c wrote result.jsonl."""
+    shutil.copytree(ROOT / "tests/released/eval", "then")
+    stored = Path("then/result.jsonl")
+    header, *trials = lines = stored.read_bytes().splitlines(keepends=True)
+
+    def again(*options):
+        same = "--threshold", "0.5", "--trials", "2", "--label", "first", "--json"
+        assert main(["then/cases.jsonl", "then/shout.py:answer", *same, *options]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    earlier = again("--compare", str(stored))["earlier"]
+    assert counts(earlier) == {"passed": 4, "failed": 2, "crashed": 2}
+    assert (earlier["tokens"], earlier["better"], earlier["worse"]) == (60, [], [])
+    stored.write_bytes(b"".join([header, *trials[:5]]))
+    finished = again("--save", str(stored), "--resume")
+    assert (finished["reused"], finished["counts"]) == (5, earlier["counts"])
+    assert stored.read_bytes().splitlines(keepends=True)[:6] == lines[:6]
 
 
 def test_a_control_character_reaches_the_terminal_as_text(run):

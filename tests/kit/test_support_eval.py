@@ -83,6 +83,6 @@ def test_it_carries_on_after_a_kill(course, name):
         killed.set()
         with (course.root / ".support/current.jsonl").open("ab") as file:
             file.write(b'{"id": "unwanted_mug", "tri')
-        found = report(start(course.root, 0, url))
+        found = report(start(course.root, 0, url, "--resume"))
     assert (found["reused"], len(seen)) == (5, 12 + 2 * 11)
     assert (found["counts"]["passed"], found["counts"]["failed"], found["tokens"]) == (12, 4, 320)
