@@ -1,19 +1,17 @@
 """An eval of two prompts: does the agent ask for the right refund? README.md says how to run it."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
-from openai import AsyncOpenAI
-
 from solution import Run
 
-from .__main__ import setting
-from .agent import INSTRUCTIONS, agent_for, opening
+from .agent import INSTRUCTIONS, Visit, opening
+from .models import check_settings, live_agent
 from .shop import Payments
 
-URL, MODEL = setting("SUPPORT_BASE_URL"), setting("SUPPORT_MODEL")
+check_settings()  # now, and not in each trial
+
 STEPWISE = (
     "You are a shop's support agent. Call find_order and read_policy, and wait for both results. "
     "Call refund only if the order was found and the customer asks for money back. "
@@ -24,12 +22,9 @@ STEPWISE = (
 
 async def attempt(instructions: str, asked: dict[str, str]) -> Run:
     """The run stops when a refund needs approval. Nobody gives it, so nothing is paid."""
-    payments = Payments(Path(":memory:"))
-    async with (
-        AsyncOpenAI(base_url=URL, api_key=os.environ.get("SUPPORT_API_KEY") or "no-key") as client,
-        agent_for(asked["customer"], payments, client, MODEL, lambda piece: None) as agent,
-    ):
-        return await agent.run(opening(asked["request"], instructions))
+    visit = Visit(asked["customer"], Payments(Path(":memory:")))
+    async with live_agent() as agent:
+        return await agent.using(context=visit).run(opening(asked["request"], instructions))
 
 
 async def current(asked: dict[str, str]) -> Run:

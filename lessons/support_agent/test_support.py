@@ -2,24 +2,28 @@
 
 import asyncio
 from pathlib import Path
+from typing import Any
 
 from callcheck.replay.fixtures import Recorded
 from solution import Store, check_log, decide, resume, start
 
-from .agent import agent_for, opening
+from .agent import Visit, opening, support_agent
+from .models import REQUEST
 from .shop import Payments
 
-REQUEST = "My mug, order A17, arrived broken. Please refund my 12 dollars."
+OPTIONS = {"max_completion_tokens": 200, "temperature": 0}  # as it was recorded
 
 
 def test_a_refund_waits_for_approval_and_is_paid_once(recorded: Recorded, tmp_path: Path) -> None:
     client, model = recorded.async_client("broken_mug", strict=True)
     payments = Payments(tmp_path / "payments.db")
-    pieces: list[str] = []
+    visit = Visit("ada", payments)
+    events: list[dict[str, Any]] = []
 
     async def ask() -> None:
         with Store(tmp_path / "runs.db") as store:
-            async with agent_for("ada", payments, client, model, pieces.append) as agent:
+            async with support_agent(client, model, **OPTIONS) as shared:
+                agent = shared.using(context=visit, on_event=events.append)
                 run = await start(agent, store, "ada/1", opening(REQUEST))
         assert run.stop_reason == "needs_approval"
         assert payments.paid() == []
@@ -28,11 +32,14 @@ def test_a_refund_waits_for_approval_and_is_paid_once(recorded: Recorded, tmp_pa
         with Store(tmp_path / "runs.db") as store:
             [entry] = store.waiting()
             assert decide(store, entry.ticket, True)
-            async with agent_for("ada", payments, client, model, pieces.append) as agent:
+            async with support_agent(client, model, **OPTIONS) as shared:
+                agent = shared.using(context=visit, on_event=events.append)
                 run = await resume(agent, store, entry.run_id)
                 assert await resume(agent, store, entry.run_id) == run
         assert payments.paid() == [("A17", 1200)]
-        assert run.answer and run.answer in "".join(pieces)
+        assert run.answer and run.answer in "".join(
+            x["text"] for x in events if x["kind"] == "text"
+        )
         called = [event["name"] for event in run.events if event["kind"] == "call"]
         assert sorted(called) == ["find_order", "read_policy", "refund"]
         assert check_log(run.events) == []

@@ -11,9 +11,12 @@ from callcheck.replay import http_error, load, stream, tool_call
 from callcheck.replay.fixtures import gist
 from lessons.support_agent import agent, policy_server
 from lessons.support_agent.__main__ import main
+from lessons.support_agent.models import api_at
 from lessons.support_agent.shop import ORDERS, Payments
 from solution import Refused
 from tests.kit.loopback import serving
+from tests.kit.test_providers import like_openai
+from tests.library.wire import Turn
 
 # The provider has paid, and the process dies before the store hears of it.
 KILLED = """
@@ -53,6 +56,7 @@ def support(tmp_path, monkeypatch, capsys, replies):
         monkeypatch.setenv("SUPPORT_BASE_URL", url)
         monkeypatch.setenv("SUPPORT_MODEL", "m")
         monkeypatch.delenv("SUPPORT_API_KEY", raising=False)
+        monkeypatch.delenv("SUPPORT_API", raising=False)
         yield run
 
 
@@ -70,7 +74,9 @@ def asked(support, order="A17"):
 
 def test_its_recorded_test_passes_in_the_course():
     command = [sys.executable, "-m", "pytest", "-p", "callcheck.replay.fixtures"]
-    result = subprocess.run([*command, "lessons/support_agent"], cwd=ROOT, capture_output=True)
+    result = subprocess.run(
+        [*command, "lessons/support_agent/test_support.py"], cwd=ROOT, capture_output=True
+    )
     assert result.returncode == 0, result.stdout.decode()
 
 
@@ -133,6 +139,27 @@ def test_each_slip_gets_a_sentence(support, monkeypatch, tmp_path):
     assert "Set SUPPORT_BASE_URL" in complaint("ask", "ada", "A17")
     (tmp_path / "runs.db").write_text("no database " * 20)
     assert "Damaged" in complaint("waiting")
+
+
+def always_thinks(path, body):
+    """The same model, under OpenAI's rules for one whose thinking can't be turned off."""
+    ruled = like_openai(path, body, efforts=("low", "medium"))
+    if ruled.get("status") == 400 or "choices" in ruled["response"]:
+        return ruled
+    call = ("c1", "refund", json.dumps({"order_id": "A17", "cents": 600, "reason": "broken"}))
+    told = body["input"][-1].get("output")
+    turn = Turn(told, thought="Paid.") if told else Turn(calls=[call], thought="Pay.")
+    return turn.reply("responses stream")
+
+
+@pytest.mark.parametrize("replies", [[always_thinks]])
+def test_it_works_under_the_rules_of_openais_current_models(support, payments, monkeypatch):
+    with pytest.raises(SystemExit, match="Function tools with reasoning_effort"):
+        support("ask", "ada", "A17")
+    monkeypatch.setenv("SUPPORT_API", api_at("https://api.openai.com/v1"))
+    status, lines = support("approve", asked(support)[0])
+    assert (status, lines[1:]) == (0, ["Refunded $6.00 for the broken item.", "[answered]"])
+    assert payments.paid() == [("A17", 600)]
 
 
 def test_refunds_never_add_up_to_more_than_the_price(payments):
