@@ -1,7 +1,7 @@
 """Hold many conversations at once on the support agent's server, and time its store's stalls.
 
-It needs lessons/support_agent/requirements.txt. Each customer asks for a refund, asks again while it
-waits, has it approved, and says thanks. The model is a stand-in on loopback, which gives no
+It needs lessons/support_agent/requirements.txt. Each customer asks for a refund, asks again while
+it waits, has it approved, and says thanks. The model is a stand-in on loopback, which gives no
 first reply until every conversation has asked for one, so all are surely open at once. It answers
 with all that it was sent, so anything of another customer's would show.
 
