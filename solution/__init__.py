@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 NAMES = {
     "calls": ["Run", "typed"],
+    "chats": ["send"],
     "jsonrpc": ["ServerError"],
     "l03_tool_gate": ["Refused", "SchemaError", "Tool"],
     "l09_guardrails": ["Limits"],
@@ -28,12 +29,15 @@ NAMES = {
         "scorer",
         "tally",
     ],
+    "results": ["Failed"],
+    "scope": ["run_context"],
     "store": ["Damaged", "Store"],
 }
 
 if TYPE_CHECKING:  # the same names, for editors and type checkers
     from .calls import Run as Run
     from .calls import typed as typed
+    from .chats import send as send
     from .jsonrpc import ServerError as ServerError
     from .l03_tool_gate import Refused as Refused
     from .l03_tool_gate import SchemaError as SchemaError
@@ -62,6 +66,8 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from .l20_judges import prefer as prefer
     from .l20_judges import scorer as scorer
     from .l20_judges import tally as tally
+    from .results import Failed as Failed
+    from .scope import run_context as run_context
     from .store import Damaged as Damaged
     from .store import Store as Store
 else:

@@ -9,11 +9,13 @@ Start at `request_reply`. It calls an adapter, `chat` or `responses`, and each o
 import inspect
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import httpx2
 from openai import APIError, APIStatusError, AsyncOpenAI
 
+from .doubts import KEPT
 from .l04_chat_tools import Message, ReplyError
 from .l06_streaming import StreamError, collect_events, collect_stream
 from .l09_guardrails import Reply, sendable, typed_call
@@ -23,6 +25,8 @@ OnText = Callable[[str], object]  # It may be async.
 # An adapter takes a request in Chat's form, and returns the whole reply in Chat's form.
 Adapter = Callable[[AsyncOpenAI, Json, OnText], Awaitable[Json]]
 
+NESTED = {"reasoning_effort": ("reasoning", "effort"), "verbosity": ("text", "verbosity")}
+OURS = ("items", KEPT)  # what we keep on a message, and Chat doesn't know
 YOUR_FAULT = (400, 401, 402, 403, 404, 422)
 # Sound code meets these too, though they come with a 400.
 TOO_LONG = ("context_length_exceeded", "exceed_context_size_error")  # OpenAI's, and llama.cpp's
@@ -96,6 +100,7 @@ async def receive(
             return [as_dict(raw.parse(), raw.http_request)]
 
     pieces: list[Json] = []
+    words = WithoutThoughts()
     async with raw.parse() as stream:  # which closes the connection, even if the run is cancelled
         while True:
             with reading():
@@ -103,9 +108,30 @@ async def receive(
                     pieces.append(as_dict(await anext(stream), raw.http_request))
                 except StopAsyncIteration:
                     return pieces
-                text = text_of(pieces[-1])
+                text = words.after(text_of(pieces[-1]))
             if text and inspect.isawaitable(shown := on_text(sendable(text))):
                 await shown
+
+
+class WithoutThoughts:
+    """Streamed text, less a leading think block, whose tags may be split between pieces."""
+
+    def __init__(self) -> None:
+        self.held: str | None = ""  # None, once the answer has begun
+
+    def after(self, piece: str) -> str:
+        """What may be shown, now that this piece has come."""
+        if self.held is None:
+            return piece
+        self.held += piece
+        text = self.held
+        if text.lstrip().startswith("<think>"):
+            text = text.partition("</think>")[2].lstrip()
+        elif "<think>".startswith(text.lstrip()):
+            return ""
+        if text:
+            self.held = None
+        return text
 
 
 def as_dict(piece: Any, sent: httpx2.Request) -> Json:
@@ -129,7 +155,7 @@ def chat_body(message: Message, finish: str, usage: Any) -> Json:
 
 
 async def chat(client: AsyncOpenAI, request: Json, on_text: OnText) -> Json:
-    messages = [{k: v for k, v in each.items() if k != "items"} for each in request["messages"]]
+    messages = [{k: v for k, v in each.items() if k not in OURS} for each in request["messages"]]
     request = request | {"messages": messages}
     if request.get("stream"):
         request.setdefault("stream_options", {"include_usage": True})
@@ -161,14 +187,20 @@ def join_chunks(chunks: list[Json]) -> Json:
 
 
 async def responses(client: AsyncOpenAI, request: Json, on_text: OnText) -> Json:
-    pieces = await receive(client.responses, as_responses_request(request), text_of_event, on_text)
+    text_of = partial(text_of_event, set())
+    pieces = await receive(client.responses, as_responses_request(request), text_of, on_text)
     with reading():
         return as_chat_body(join_events(pieces) if request.get("stream") else pieces[0])
 
 
-def text_of_event(event: Json) -> str:
-    text = event.get("delta") if event.get("type") == "response.output_text.delta" else None
-    return text if isinstance(text, str) else ""
+def text_of_event(comments: set[str], event: Json) -> str:
+    """`comments` collects the ids of the stream's messages that are no part of its answer."""
+    match event:
+        case {"item": {"phase": "commentary", "id": str(item_id)}}:
+            comments.add(item_id)
+        case {"type": "response.output_text.delta", "delta": str(text)}:
+            return "" if event.get("item_id") in comments else text
+    return ""
 
 
 def join_events(events: list[Json]) -> Json:
@@ -199,7 +231,8 @@ def as_message(output: list[Json]) -> Message:
     """A Responses turn as a Chat message."""
     if not all(map(is_the_models, output)):
         raise provider_error("the reply has an item that no model would write")
-    parts = [part for item in output if item["type"] == "message" for part in item["content"] or []]
+    said = [x for x in output if x["type"] == "message" and x.get("phase") != "commentary"]
+    parts = [part for item in said for part in item["content"] or []]
     calls = [
         {"id": item.get("call_id"), "function": {k: item.get(k) for k in ("name", "arguments")}}
         for item in output
@@ -220,15 +253,29 @@ def is_the_models(item: Json) -> bool:
 
 
 def as_responses_request(request: Json) -> Json:
-    """The history, the tools and the answer's format are put into Responses' form."""
+    """The history, the tools and Chat's options are put into Responses' form."""
     request = dict(request)
     request["input"] = [item for message in request.pop("messages") for item in items_of(message)]
     if "tools" in request:
-        request["tools"] = [{"type": "function", **spec["function"]} for spec in request["tools"]]
+        request["tools"] = [*map(flat, request["tools"])]
+    if isinstance(request.get("tool_choice"), dict):
+        request["tool_choice"] = choice = flat(request["tool_choice"])
+        choice |= {"tools": [*map(flat, choice["tools"])]} if "tools" in choice else {}
     if form := request.pop("response_format", None):
-        flat = {"type": form["type"], **form.get("json_schema", {})}
-        request["text"] = {**request.get("text", {}), "format": flat}
+        request["text"] = {**request.get("text", {}), "format": flat(form)}
+    for name in request.keys() & {"max_tokens", "max_completion_tokens"}:
+        request["max_output_tokens"] = request.pop(name)
+    for name, (group, inner) in NESTED.items():
+        if name in request:
+            request[group] = {**request.get(group, {}), inner: request.pop(name)}
+    request.pop("n", None)
     return request
+
+
+def flat(tagged: Json) -> Json:
+    """Chat puts an object's fields under the name of its type, and Responses beside it."""
+    kind = tagged["type"]
+    return {"type": kind, **tagged[kind]} if kind in tagged else dict(tagged)
 
 
 def items_of(message: Message) -> list[Json]:

@@ -1,39 +1,30 @@
-"""Given. Runs and their writes, kept in SQLite. Each change is one statement, saved at once."""
+"""Given. Runs and their writes, kept in SQLite. Each change is saved at once, and whole."""
 
-import hashlib
 import json
-import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from .calls import Call, Result, Run
+from .calls import Call, Run
+from .l04_chat_tools import Message
 from .replies import Json
+from .results import Result
+from .store_file import FIELDS, StoreFile, seal
+from .store_file import Damaged as Damaged
+from .store_file import digest as digest
 
-FORMAT = 1
-TABLES = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS runs (id TEXT PRIMARY KEY, version INTEGER, run TEXT, seal TEXT);
-CREATE TABLE IF NOT EXISTS entries (
-    ticket TEXT PRIMARY KEY, run_id TEXT, name TEXT, arguments TEXT,
-    expires REAL, decision TEXT, started INTEGER, result TEXT, seal TEXT
-);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
-FIELDS = "ticket, run_id, name, arguments, expires, decision, started, result"
-# The first is for a missing table or column. A full disk or a locked file is no damage.
-DAMAGE = ("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB")
-
-
-class Damaged(Exception):
-    """What was saved can't be trusted, so nothing runs."""
+UNFINISHED = ("", "needs_approval", "provider_error")  # the stop reasons of a run that can go on
 
 
 class Overtaken(Exception):
     """Someone else has saved this run since we loaded it."""
+
+
+class Taken(ValueError):
+    """This id belongs to another request."""
 
 
 @dataclass
@@ -57,96 +48,101 @@ class Entry:
     decision: str  # "waiting", "approved" or "denied"
     started: bool
     result: Result | None
+    call_id: str | None = None  # as in the run's events
+    decided_by: str | None = None  # the name given to `signed_by`
+    decided_at: float | None = None  # None until a person has decided
 
 
-def digest(text: str) -> str:
-    """64 characters that stand for this text and no other, in any process."""
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
-
-
-def seal(*values: object) -> str:
-    """It shows an accident or a hand edit. It is no secret, so it doesn't stop a forger."""
-    return digest(ascii(values))
-
-
-class Store:
+class Store(StoreFile):
     """An entry expires `lifetime` seconds after it is opened. Use a store in one thread."""
 
     def __init__(
         self, path: str | Path, lifetime: float = 3600, clock: Callable[[], float] = time.time
     ) -> None:
-        self.path, self.lifetime, self.clock = Path(path), lifetime, clock
-        self.db = sqlite3.connect(path, isolation_level=None)
-        self.db.text_factory = lambda data: data.decode("utf-8", "replace")  # The seal will tell.
-        self.db.create_function("seal", -1, seal)
-        try:
-            self.check_file()
-        except BaseException:
-            self.db.close()
-            raise
+        super().__init__(path)
+        self.lifetime, self.clock = lifetime, clock
+        self.person: str | None = None
 
-    def __enter__(self) -> Self:
-        return self
+    def signed_by(self, person: str) -> Self:
+        """The same store, in which a decision is recorded under this name."""
+        signed = copy(self)
+        signed.person = str(person)
+        return signed
 
-    def __exit__(self, *_: object) -> None:
-        self.db.close()
+    # Runs
 
-    def check_file(self) -> None:
-        [(found,)] = self.execute("PRAGMA user_version")
-        [(page,)] = self.execute("PRAGMA page_size")
-        # SQLite misses a whole page, but reads the lost end of one as zeros.
-        if self.path.is_file() and self.path.stat().st_size % page:
-            raise Damaged(f"{self.path} has been cut short, or is not a database")
-        if found == 0:
-            self.db.executescript(TABLES)
-        elif found != FORMAT:
-            raise Damaged(f"{self.path} has the format {found}, and this code reads {FORMAT}")
-
-    def execute(self, sql: str, *values: Any) -> list[Any]:
-        try:
-            return self.db.execute(sql, values).fetchall()
-        except sqlite3.DatabaseError as error:
-            if not getattr(error, "sqlite_errorname", "").startswith(DAMAGE):
-                raise
-            raise Damaged(f"{self.path} can't be read: {error}") from error
-
-    def changes(self, sql: str, *values: Any) -> bool:
-        """Execute a statement, and say whether it changed a row."""
-        before = self.db.total_changes
-        self.execute(sql, *values)
-        return self.db.total_changes > before
-
-    def create(self, run_id: str, run: Run) -> None:
-        """Save a new run. If there is one with this id already, it stays as it is."""
-        text = json.dumps(vars(run))
-        self.execute("INSERT OR IGNORE INTO runs VALUES (?, 0, ?, ?)", run_id, text, seal(text))
+    def create(self, run_id: str, run: Run, chat: str | None = None) -> None:
+        """Save a new run. If the same request has this id already, that stays as it is."""
+        text, opening = json.dumps(vars(run)), digest(json.dumps(run.messages, sort_keys=True))
+        sql = "INSERT OR IGNORE INTO runs VALUES (?, 0, ?, ?, ?, ?, ?)"
+        if self.changes(sql, run_id, text, seal(text), opening, chat, run.stop_reason):
+            return
+        [(first,)] = self.execute("SELECT opening FROM runs WHERE id = ?", run_id)
+        if first is None and opens_with(self.load(run_id).run, run.messages):  # from format 1
+            return
+        if first != opening:
+            raise Taken(f"the id {run_id!r} belongs to another request: give each its own")
 
     def load(self, run_id: str) -> Saved:
-        rows = self.execute("SELECT version, run, seal FROM runs WHERE id = ?", run_id)
-        if not rows:
+        sql = "SELECT version, run, seal FROM runs WHERE id = ? AND opening IS NOT 'deleted'"
+        if not (rows := self.execute(sql, run_id)):
             raise KeyError(f"there is no run {run_id!r}")
         [(version, text, sealed)] = rows
         if seal(text) != sealed or not isinstance(version, int):
             raise Damaged(f"the run {run_id!r} is not as it was saved")
         try:
-            return Saved(run_id, Run(**json.loads(text)), version)
+            run = Run(**json.loads(text))
         except TypeError as error:
             raise Damaged(f"the run {run_id!r} was saved by other code: {error}") from error
+        # A process that we took for dead may have finished its write since the run was saved.
+        begun = {each.call_id: each.result for each in self.entries_of(run_id) if each.started}
+        for event in run.events:
+            if event.get("kind") == "result" and event["call_id"] in begun:
+                result = begun[event["call_id"]]
+                event["status"] = result.status if result else "unknown"
+        return Saved(run_id, run, version)
 
     def save(self, saved: Saved) -> None:
         """Raise `Overtaken` if someone else has saved the run since `saved` was loaded."""
         text = json.dumps(vars(saved.run))
-        sql = "UPDATE runs SET version = version + 1, run = ?, seal = ?"
+        sql = "UPDATE runs SET version = version + 1, run = ?, seal = ?, stop_reason = ?"
         sql += " WHERE id = ? AND version = ?"
-        if not self.changes(sql, text, seal(text), saved.id, saved.version):
+        if not self.changes(sql, text, seal(text), saved.run.stop_reason, saved.id, saved.version):
             raise Overtaken(f"the run {saved.id!r} has been taken up elsewhere")
         saved.version += 1
+
+    def unfinished(self) -> list[str]:
+        """The ids of the runs that `resume` would carry on, oldest first."""
+        sql = "SELECT id FROM runs WHERE stop_reason IN (?, ?, ?) ORDER BY rowid"
+        return [run_id for (run_id,) in self.execute(sql, *UNFINISHED)]
+
+    def runs_of(self, chat: str) -> list[str]:
+        """The ids of a chat's runs, oldest first."""
+        sql = "SELECT id FROM runs WHERE chat = ? AND opening != 'deleted' ORDER BY rowid"
+        return [run_id for (run_id,) in self.execute(sql, chat)]
+
+    def latest(self, chat: str) -> tuple[Saved | None, str]:
+        """A chat's newest run, unless that was deleted; and the id for the run after it."""
+        rows = self.execute("SELECT id, opening FROM runs WHERE chat = ? ORDER BY rowid", chat)
+        newest = self.load(rows[-1][0]) if rows and rows[-1][1] != "deleted" else None
+        return newest, f"{chat}/{len(rows) + 1}"
+
+    def delete(self, run_id: str) -> None:
+        """Erase a run and its entries. Its id stays taken, or a late repeat would write again."""
+        sql = "UPDATE runs SET opening = 'deleted', version = NULL, run = NULL, seal = NULL,"
+        with self.transaction():
+            if not self.changes(f"{sql} stop_reason = NULL WHERE id = ?", run_id):
+                raise KeyError(f"there is no run {run_id!r}")
+            self.execute("DELETE FROM entries WHERE run_id = ?", run_id)
+
+    # Entries
 
     def open(self, ticket: str, run_id: str, call: Call, decision: str) -> Entry:
         """Return the entry for this ticket. If there is none, make one with this decision."""
         arguments, expires = json.dumps(call.arguments), float(self.clock() + self.lifetime)
-        row = (ticket, str(run_id), call.name, arguments, expires, decision, 0, None)
-        sql = "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        asked = (ticket, str(run_id), call.name, arguments)
+        row = (*asked, expires, decision, 0, None, call.id, None, None)
+        sql = f"INSERT OR IGNORE INTO entries ({FIELDS}, seal) VALUES (?{', ?' * len(row)})"
         self.execute(sql, *row, seal(*row))
         return self.entries("ticket = ?", ticket)[0]
 
@@ -157,31 +153,54 @@ class Store:
         """What a person has to decide, oldest first."""
         return self.entries("decision = 'waiting' AND expires > ?", self.clock())
 
-    def entries(self, where: str, value: Any) -> list[Entry]:
+    def entries_of(self, run_id: str) -> list[Entry]:
+        """A run's writes and approvals, oldest first."""
+        return self.entries("run_id = ?", run_id)
+
+    def entries(self, where: str, value: object) -> list[Entry]:
         found = []
         sql = f"SELECT {FIELDS}, seal FROM entries WHERE {where} ORDER BY rowid"
         for *row, sealed in self.execute(sql, value):
-            ticket, run_id, name, arguments, expires, decision, started, result = row
+            ticket, run_id, name, arguments, expires, decision, started, result, *rest = row
             if seal(*row) != sealed:
                 raise Damaged(f"the entry {ticket!r} is not as it was saved")
             state = (decision, bool(started), Result(*json.loads(result)) if result else None)
-            found.append(Entry(ticket, run_id, name, json.loads(arguments), expires, *state))
+            found.append(Entry(ticket, run_id, name, json.loads(arguments), expires, *state, *rest))
         return found
 
     def set_decision(self, ticket: str, decision: str) -> bool:
         """Say whether this was the first decision. A later one changes nothing."""
-        return self.set_once(ticket, "decision", "waiting", decision)
+        signed = {"decided_by": self.person, "decided_at": float(self.clock())}
+        return self.set_if(ticket, "decision = 'waiting'", decision=decision, **signed)
 
     def mark_started(self, ticket: str) -> bool:
         """Say whether we are the first to start it. Of any number of processes, only one is."""
-        return self.set_once(ticket, "started", 0, 1)
+        return self.set_if(ticket, "started = 0", started=1)
 
     def set_result(self, ticket: str, result: Result) -> None:
         """The first result stays."""
-        self.set_once(ticket, "result", None, json.dumps(result))
+        self.set_if(ticket, "result IS NULL", result=json.dumps(result))
 
-    def set_once(self, ticket: str, field: str, old: object, new: object) -> bool:
+    def allow_for_waiting(self, tickets: Collection[str]) -> None:
+        """A turn's calls wait for each other, so their time runs from when the last was settled."""
+        turn = [entry for entry in map(self.entry, tickets) if entry]
+        settled = [x.expires if x.decision == "waiting" else x.decided_at for x in turn]
+        ends = [float(moment + self.lifetime) for moment in settled if moment is not None]
+        for entry in turn:
+            if entry.decision == "approved" and ends and entry.expires < max(ends):
+                self.set_if(entry.ticket, "started = 0", expires=max(ends))
+
+    def set_if(self, ticket: str, condition: str, **new: object) -> bool:
         """One statement both looks and changes, so that no other process can come in between."""
         self.entry(ticket)  # which raises, where a new seal would hide the damage
-        sql = f"UPDATE entries SET {field} = ?, seal = seal({FIELDS.replace(field, '?')})"
-        return self.changes(f"{sql} WHERE ticket = ? AND {field} IS ?", new, new, ticket, old)
+        places = {name: f"?{number}" for number, name in enumerate(new, 2)}
+        settings = ", ".join(f"{name} = {place}" for name, place in places.items())
+        sealed = ", ".join(places.get(name, name) for name in FIELDS.split(", "))
+        sql = f"UPDATE entries SET {settings}, seal = seal({sealed}) WHERE ticket = ?1"
+        return self.changes(f"{sql} AND {condition}", ticket, *new.values())
+
+
+def opens_with(run: Run, messages: list[Message]) -> bool:
+    """Say whether the run's history is these messages, and then only what the run has added."""
+    opening, added = run.messages[: len(messages)], run.messages[len(messages) :]
+    return opening == messages and all(each["role"] in ("assistant", "tool") for each in added)

@@ -5,40 +5,29 @@
 
 import asyncio
 import inspect
-import json
 from collections.abc import AsyncGenerator, Callable, Generator
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from . import l09_guardrails as l09
+from .doubts import doubts_in, likeness
 from .l03_tool_gate import Refused, SchemaError, Tool, check_schema, gate
 from .l04_chat_tools import LEGAL_NAME, Message, fit_to_send
-from .l09_guardrails import TOO_LARGE, Reply, fingerprint, sendable
+from .l09_guardrails import Reply, fingerprint, sendable
+from .l09_guardrails import Run as BaseRun
 from .l15_typed_tools import TypedTool, as_object, parts_of
 from .replies import Json
+from .results import NOT_RUN as NOT_RUN
+from .results import TIMED_OUT as TIMED_OUT
+from .results import UNKNOWN as UNKNOWN
+from .results import Failed, readable, too_long
+from .results import Result as Result
+from .results import error_result as error_result
+from .scope import log, report
 from .threads import OwnThread
 
-
-class Result(NamedTuple):
-    """What came of a call. The status is for the log, and the content for the model."""
-
-    status: str
-    content: str
-
-
-def error_result(status: str, problem: str) -> Result:
-    return Result(status, json.dumps({"error": problem}, ensure_ascii=False))
-
-
-NOT_RUN = error_result("not_run", "the run was stopped before this call had done anything")
-TIMED_OUT = error_result("timed_out", "no result came back, and nothing was changed")
-UNKNOWN = Result(
-    "unknown",
-    '{"unknown": "no result came back, so this may or may not have been done; '
-    'do not try it again, but check, or tell the user"}',
-)
+REPEATED = "this may have been done already, so it won't be tried again"
+LONG_TURNS = 3  # how many turns may have a result that is too long, before the run stops
 
 
 @dataclass(frozen=True)
@@ -57,18 +46,34 @@ class Call:
     def writes(self) -> bool:
         return self.tool is not None and not self.tool.reads_only
 
+    def describe(self, error: Exception) -> str:
+        """What the model may read of an error. Its message may hold a key, or a user's data."""
+        told = str(error) if isinstance(error, Failed) else type(error).__name__
+        return f"{self.name} failed: {told}"
+
 
 @dataclass
-class Run(l09.Run):
-    """Lesson 9's `Run`, with the executor's log. `messages` can be sent at any moment."""
+class Run(BaseRun):
+    """A run, with the executor's log. An agent can carry on from `messages` at any moment."""
 
     events: list[Json] = field(default_factory=list)
     turn: Message | None = None  # the model's newest message, until its calls have their results
     asked: dict[str, int] = field(default_factory=dict)  # how often, by `fingerprint`
+    notes: list[Json] = field(default_factory=list)  # what was cut, summarised or asked for again
+    tools: list[Json] = field(default_factory=list)  # as the model was told of them
 
     def stop(self, reason: str, detail: str = "") -> "Run":
         self.stop_reason, self.detail = reason, detail
+        if reason != "answered":  # An earlier answer stays in the history, and ends nothing now.
+            self.answer = None
+            if self.events and self.events[-1].get("kind") == "final":
+                self.events.pop()
         return self
+
+    def note(self, kind: str, **fields: Any) -> None:
+        """Keep a note in `notes`, and tell the run's hook."""
+        self.notes.append({"kind": kind, **fields})
+        report(kind, **fields)
 
     def finish(self, reply: Reply) -> "Run":
         """Take a reply that has no calls as the answer."""
@@ -99,19 +104,21 @@ class Run(l09.Run):
             )
 
     def cut_large_results(self, most: int) -> bool:
-        """Replace the newest turn's results that are longer than `most`. Say if there were any."""
-        found = False
+        """Replace the newest turn's results that are longer than `most`. Say whether to give up."""
         # The history and the log both end with this turn's results, in the same order.
         for message, event in zip(reversed(self.messages), reversed(self.events), strict=False):
             if message["role"] != "tool":
                 break
-            if len(message["content"]) > most:
-                found = True
+            if (length := len(message["content"])) > most:
+                self.note("too_long", id=event["call_id"], step=self.steps, length=length)
                 if event["status"] == "ok":  # Any other result must go on saying what went wrong.
-                    message["content"] = event["told"] = TOO_LARGE
-                elif event["status"] != "unknown":
+                    message["content"] = event["told"] = too_long(length, most)
+                elif event["status"] == "unknown":
+                    message["content"] = event["told"] = UNKNOWN.content
+                else:
                     message["content"] = event["told"] = message["content"][:most]
-        return found
+        steps = {note["step"] for note in self.notes if note["kind"] == "too_long"}
+        return self.steps in steps and len(steps) > LONG_TURNS
 
     def is_in_doubt(self, name: str, arguments: Json) -> bool:
         """Has this very call been made already, with an unknown outcome?"""
@@ -162,25 +169,44 @@ def admit(run: Run, tools: dict[str, TypedTool]) -> list[Call]:
                 raise Refused(f"there is no tool {name!r}; the tools are {list(tools)}")
             checked = tools[name].parse(text)
             if run.is_in_doubt(name, call.arguments):
-                raise Refused("this may have been done already, so it won't be tried again")
+                raise Refused(REPEATED)
         except Refused as error:
             calls.append(replace(call, refusal=str(error)))
             continue
-        rule = tools[name].needs_approval
-        waits = bool(rule(checked, run.messages) if callable(rule) else rule)
-        calls.append(replace(call, tool=tools[name], checked=checked, needs_approval=waits))
+        call, rule = replace(call, tool=tools[name], checked=checked), tools[name].needs_approval
+        # A rule that forgets to return gives None, and that must not mean "go ahead".
+        waits = (rule(checked, run.messages) if callable(rule) else rule) is not False
+        again = call.writes and likeness(name, call.arguments) in doubts_in(run.messages)
+        calls.append(replace(call, needs_approval=waits or again))
     return calls
 
 
 async def invoke(function: Callable[..., Any], arguments: Json) -> Any:
-    """Call a function, sync or async. A sync one gets a thread, so that it holds nothing up."""
-    if inspect.iscoroutinefunction(function):
+    """Call a function, sync or async, and log what it raises. A sync one gets a thread."""
+
+    def in_thread() -> Any:  # Only this thread may read a cursor that the function has opened.
         result = function(**arguments)
-    else:
-        job = partial(copy_context().run, partial(function, **arguments))
-        result = await asyncio.get_running_loop().run_in_executor(OwnThread(), job)
-    while inspect.isawaitable(result):  # A lambda or a decorator may hand on an async function's.
-        result = await result
+        return result if inspect.isawaitable(result) else value_of(result)
+
+    try:
+        if inspect.iscoroutinefunction(function):
+            result = function(**arguments)
+        else:
+            loop = asyncio.get_running_loop()
+            result = await loop.run_in_executor(OwnThread(), copy_context().run, in_thread)
+        while inspect.isawaitable(result):  # A lambda or a decorator may hand on an async one's.
+            result = await result
+        return value_of(result)
+    except (Refused, SchemaError):
+        raise
+    except (Exception, SystemExit) as error:
+        log.exception("the tool %s raised", getattr(function, "__name__", "that was called"))
+        if isinstance(error, SystemExit):  # It would end the event loop, and every user's run.
+            raise RuntimeError("the tool tried to end the program") from error
+        raise
+
+
+def value_of(result: Any) -> Any:
     if isinstance(result, Generator | AsyncGenerator):  # Its body hasn't run.
         raise SchemaError(f"a tool must return its result, and not yield it: got {result!r}")
-    return result
+    return readable(result)

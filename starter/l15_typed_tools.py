@@ -151,6 +151,7 @@ def drop_nulls(form: TypeAdapter[Any], data: Json) -> Json:
     whole = known_schema(form)
 
     def tidy(value: Any, options: list[Schema]) -> Any:
+        refuse_a_guess(value, options)
         if isinstance(value, list):
             items = [x for each in options for x in options_of(each.get("items", {}), whole)]
             return [tidy(item, items) for item in value]
@@ -168,6 +169,19 @@ def drop_nulls(form: TypeAdapter[Any], data: Json) -> Json:
         return kept
 
     return dict(tidy(data, options_of(whole, whole)))
+
+
+def refuse_a_guess(value: Any, options: list[Schema]) -> None:
+    """Given. Even when it is strict, Pydantic reads "86400" as a date, and true as the choice 1."""
+    if not (kinds := [each for each in options if each.get("type") != "null"]):
+        return
+    counts = isinstance(value, str) and re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+\.?", value)
+    if counts and all(each.get("format") in ("date", "date-time") for each in kinds):
+        raise Refused(f"{value!r} is not a date: write one as 2030-01-31")
+    if isinstance(value, bool) and all(each.keys() & {"enum", "const"} for each in kinds):
+        choices = [x for each in kinds for x in each.get("enum", [each.get("const")])]
+        if value in choices and not any(value is choice for choice in choices):
+            raise Refused(f"{json.dumps(value)} is not one of {json.dumps(choices)}")
 
 
 @lru_cache(maxsize=256)

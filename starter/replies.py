@@ -19,12 +19,24 @@ class Fault(NamedTuple):
 
 
 # The finish reasons of a model that didn't get to finish. Its calls may look whole, and still be
-# half of what it meant. OpenRouter sends the third, and DeepSeek the fourth.
+# half of what it meant. The first two are OpenAI's. We take any other as its provider's failure.
 INTERRUPTED = {
     "length": Fault("cut_off", "the reply hit the token limit"),
     "content_filter": Fault("cut_off", "a content filter stopped the reply"),
+    # OpenRouter, Mistral and vLLM
     "error": Fault("provider_error", "the server failed partway through the reply"),
+    # DeepSeek
     "insufficient_system_resource": Fault("provider_error", "the server ran short of resources"),
+    "aborted": Fault("provider_error", "the server broke off the reply"),
+    # vLLM
+    "abort": Fault("provider_error", "the server broke off the reply"),
+    "repetition": Fault("provider_error", "the server stopped a reply that was repeating itself"),
+    # Mistral
+    "model_length": Fault("provider_error", "the reply filled the model's window"),
+    # Z.ai
+    "model_context_window_exceeded": Fault("provider_error", "the reply filled the model's window"),
+    "network_error": Fault("provider_error", "the server failed partway through the reply"),
+    "sensitive": Fault("provider_error", "the server's filter stopped the reply"),
 }
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from callcheck.course import Lesson, find
 from callcheck.grading import Verdict
+from callcheck.grading.imports import CORE
 from callcheck.grading.loading import short_path
 from callcheck.words import say
 
@@ -18,6 +19,7 @@ COMMANDS = {
 
 def brief_json(lesson: Lesson, verdict: Verdict) -> dict[str, Any]:
     rules = [*RULES, "together" if lesson.together else "alone"]
+    packages = ", ".join(f"`{name}`" for name in dict.fromkeys([*CORE, *lesson.packages]))
     return {
         "lesson": lesson.id,
         "title": lesson.title,
@@ -34,7 +36,7 @@ def brief_json(lesson: Lesson, verdict: Verdict) -> dict[str, Any]:
             {"file": short_path(other.starter), "contract": short_path(other.task)}
             for other in map(find, lesson.builds_on)
         ],
-        "rules": [say(f"brief.rule_{rule}") for rule in rules],
+        "rules": [say(f"brief.rule_{rule}", packages=packages) for rule in rules],
         "commands": {name: line.format(id=lesson.id) for name, line in COMMANDS.items()},
         "questions": [question.ask for question in lesson.questions],
     }

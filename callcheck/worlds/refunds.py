@@ -27,6 +27,7 @@ WRITES = {
     "SET decision": "set_decision",
     "SET started": "mark_started",
     "SET result": "set_result",
+    "SET expires": "allow_for_waiting",
 }
 
 
@@ -72,7 +73,7 @@ class MortalStore(Store):
         self.process.check()
         before = self.db.total_changes
         rows = super().execute(sql, *values)
-        if self.db.total_changes > before:
+        if self.db.total_changes > before and "SET beats" not in sql:
             self.process.did(next((name for part, name in WRITES.items() if part in sql), sql))
         return rows
 

@@ -19,8 +19,9 @@ from callcheck.worlds.values import phrase
 from solution.calls import NOT_RUN, TIMED_OUT, UNKNOWN, Call, Result, Run, error_result, typed
 from solution.l03_tool_gate import Refused, SchemaError
 from solution.l04_chat_tools import ReplyError
-from solution.l09_guardrails import TOO_LARGE, Reply
+from solution.l09_guardrails import Reply
 from solution.l15_typed_tools import result_text
+from solution.results import Failed, too_long
 from tests.hidden.edges import FRAGILE, LOADED_NAMES, MANY, long_text
 from tests.hidden.near_names import ALL_NEAR
 from tests.lessons.test_l16 import (
@@ -31,6 +32,7 @@ from tests.lessons.test_l16 import (
     cancelled_after,
     done,
     expect_batches,
+    expect_failure,
     expect_paid,
     expect_requests,
     expect_run,
@@ -39,7 +41,6 @@ from tests.lessons.test_l16 import (
     raising,
     read,
     refused,
-    says_it_failed,
     spelt,
     stepping,
     write,
@@ -150,20 +151,24 @@ def test_a_refusal_is_passed_on_whole(code, rng):
 
 
 @clause("16.2")
-def test_any_other_error_is_a_failure(code, rng):
+def test_any_other_error_keeps_its_message_to_itself(code, rng):
     kinds = [Exception, ValueError, TypeError, OSError, PermissionError, FileNotFoundError]
     kinds += [RuntimeError, AssertionError, AttributeError, InterruptedError, EOFError]
     kinds += [kind_of(LookupError), ReplyError, asyncio.InvalidStateError, ImportError]
-    cases = [(kind, phrase(rng)) for kind in kinds] + [(ValueError, text) for text in AWKWARD]
-    for (kind, text), settings in product(cases, EITHER):
-        call = replace(raising(kind(text), **settings), name="Pay-2")
-        tried = performing(code, call, kind(text[:99]))
-        says_it_failed(tried, "Pay-2", kind.__name__, text)
-        expect_one_try(tried, call)
+    for kind, settings, asks in product(kinds, EITHER, (False, True)):
+        error = kind(f"{phrase(rng)} {(secret := f'sk{rng.random()}')}")
+        call = replace(raising(error, **settings), name="Pay-2", needs_approval=asks)
+        expect_one_try(expect_failure(code, call, error, secret), call)
 
 
 @clause("16.2")
-def test_an_errors_own_class_and_message_count(code):
+def test_a_message_that_is_meant_for_the_model(code, rng):
+    for text, settings in product([phrase(rng), *AWKWARD], EITHER):
+        expect_failure(code, raising(error := Failed(text), **settings), error)
+
+
+@clause("16.2")
+def test_an_errors_own_class_counts(code):
     errors = [Declined(7), FileNotFoundError(2, "No such file", "a.txt"), ValueError("a", 2)]
     errors += [json.JSONDecodeError("Expecting value", "x", 0), KeyError(0), KeyError("k")]
     errors += [UnicodeDecodeError("utf-8", b"\xff", 0, 1, "bad byte"), ReadTimeout("timed out")]
@@ -172,8 +177,7 @@ def test_an_errors_own_class_and_message_count(code):
     for inner in (TimeoutError(), ConnectionError(), Refused("no"), SchemaError("ours")):
         errors += [caused_by(inner, RuntimeError("outer")), ExceptionGroup("several", [inner])]
     for error, settings in product(errors, [*EITHER, {"idempotent": True}]):
-        tried = performing(code, call := raising(error, **settings), error)
-        says_it_failed(tried, "send_money", type(error).__name__, str(error))
+        tried = expect_failure(code, call := raising(error, **settings), error, "declined")
         expect_one_try(tried, call)
 
 
@@ -182,8 +186,10 @@ def test_a_plain_tool_that_fails(code):
     def divide(n):
         return 1 / n
 
-    says_it_failed(performing(code, call_to(divide, {"n": 0})), "divide", "ZeroDivisionError")
-    says_it_failed(performing(code, call_to(divide, {"m": 0})), "divide", "TypeError")
+    for settings in EITHER:
+        call = call_to(divide, {"n": 0}, **settings)
+        expect_failure(code, call, ZeroDivisionError("division by zero"), "by zero")
+        expect_failure(code, call_to(divide, {"m": 0}, **settings), TypeError(), "argument")
 
 
 @clause("16.2")
@@ -191,7 +197,6 @@ def test_what_goes_through(code):
     for settings in EITHER:
         for kind in (SchemaError, kind_of(SchemaError), Halt, asyncio.CancelledError):
             performing(code, raising(kind("ours"), **settings), kind("ours")).raises(kind)
-        performing(code, raising(SystemExit(1), **settings), SystemExit(1)).raises(SystemExit)
         cancelled = cancelled_after(1, code.perform)
         tried = attempt(awaited(cancelled), call_to(Bank(10).pay, BO, **settings))
         tried.call += "  # cancel() at 1"
@@ -684,7 +689,7 @@ def test_a_limit_may_be_reached_before_the_first_request(code):
         ("token_limit", {"tokens": 50}, {"tokens": 60}),
         ("token_limit", {"tokens": 0}, {}),
         ("cost_limit", {"cost": 0.0}, {}),
-        ("cost_limit", {"cost": 0.5}, {"cost": 0.5, "steps": 1}),
+        ("cost_limit", {"cost": 0.5, "prompt_price": 1.0}, {"cost": 0.5, "steps": 1}),
     ]:
         agent = agent_of(code, ANSWER, **limits)
         tried = stepping(code, agent, Run(about_paying(), **used))
@@ -742,7 +747,9 @@ def test_a_reply_error_names_the_stop(code, rng):
         expect_run(tried, stop_reason=error.reason, detail=str(error), steps=1, turn=None)
         expect_roles(tried, "assistant", "tool")
     agent = agent_of(code, paying(1), ANSWER, prepare=taking(50), seconds=70)
-    expect_run(stepping(code, agent), stop_reason="time_limit", steps=1)
+    tried = stepping(code, agent)
+    expect_run(tried, steps=1, answer=None)
+    expect_requests(tried, agent, 1)
     agent = agent_of(code, http_error(200, "a gateway's fault"), ANSWER)
     expect_run(stepping(code, agent), stop_reason="provider_error", steps=0)
 
@@ -822,7 +829,7 @@ def test_repeats_count_however_far_apart_and_whatever_came_of_them(code):
 @clause("16.9")
 def test_any_result_may_be_too_large(code):
     def fail(to, amount):
-        raise ValueError("x" * 300)
+        raise Refused("x" * 300)
 
     for reply, tool, size in [
         (paying(1), None, 0),
@@ -830,8 +837,8 @@ def test_any_result_may_be_too_large(code):
         (paying(1), pay_tool(fail), 200),
         (paying(1), typed(pay_tool(Bank().pay), reads_only=True), 3),
     ]:
-        agent = agent_of(code, reply, ANSWER, tool=tool, result_size=size)
-        expect_run(stepping(code, agent), stop_reason="result_limit", steps=1, turn=None)
+        agent = agent_of(code, *[reply] * 4, ANSWER, tool=tool, result_size=size, repeats=4)
+        expect_run(stepping(code, agent), stop_reason="result_limit", steps=4, turn=None)
 
 
 @clause("16.9")
@@ -839,10 +846,10 @@ def test_a_result_over_the_limit(code, rng):
     for size in (rng.randint(100, 999), 20_000):
         tool = pay_tool(lambda to, amount: "x" * amount)
         replies = [paying(size), paying(size + 1, 1), ANSWER]
-        tried = stepping(code, agent_of(code, *replies, tool=tool, result_size=size, steps=2))
-        expect_run(tried, stop_reason="result_limit", steps=2)
+        tried = stepping(code, agent_of(code, *replies, tool=tool, result_size=size))
+        expect_run(tried, stop_reason="answered", steps=3)
         told = [x["content"] for x in tried.value.messages if x["role"] == "tool"]
-        tried.expect_equal(told, ["x" * size, TOO_LARGE, "x"], "told")
+        tried.expect_equal(told, ["x" * size, too_long(size + 1, size), "x"], "told")
 
 
 def runner_that_says(code, *answers):
@@ -940,10 +947,12 @@ def test_a_waiting_turn_runs_whatever_the_limits_say_and_then_they_hold(code):
         ("time_limit", {"seconds": 2}),
         ("token_limit", {"tokens": 0}),
         ("cost_limit", {"cost": 0.0}),
-        ("result_limit", {"result_size": 3}),
     ]:
         agent = agent_of(code, ANSWER, **limits)
         tried = stepping(code, agent, run_with([call_to(agent.bank.pay, BO)]))
         expect_paid(tried, agent, 40)
         expect_run(tried, stop_reason=reason, turn=None)
         expect_requests(tried, agent, 0)
+    agent = agent_of(code, ANSWER, result_size=3)
+    tried = stepping(code, agent, run_with([call_to(agent.bank.pay, BO)]))
+    tried.expect_equal([tried.value.messages[3]["content"]], [too_long(4, 3)], "told")

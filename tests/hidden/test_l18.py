@@ -21,6 +21,7 @@ from solution.l03_tool_gate import Refused, SchemaError
 from solution.l04_chat_tools import ReplyError
 from solution.l09_guardrails import Limits
 from solution.l16_agent import Agent
+from solution.results import Failed
 from solution.store import Damaged, Overtaken, Saved
 from tests.hidden.edges import (
     FRAGILE,
@@ -38,6 +39,7 @@ from tests.lessons.test_l18 import (
     about,
     agent_for,
     call_to,
+    expect_a_trace,
     expect_decision,
     expect_entries,
     expect_result,
@@ -502,7 +504,7 @@ def test_whatever_came_of_it_is_remembered(code):
     outcomes = [
         *(("ok", lambda text=text: text, {}) for text in texts),
         *(("ok", lambda: "paid", settings) for settings, _ in KINDS),
-        ("failed", raising(ValueError("unknown card")), {}),
+        ("failed", raising(Failed("unknown card")), {"reads_only": True}),
         ("refused", raising(Refused("too much")), {}),
         ("timed_out", hang, {"reads_only": True}),
     ]
@@ -598,6 +600,7 @@ def test_a_try_that_is_interrupted_stays_in_doubt(code):
 
         done = attempt(awaited(code.perform_once), store, "t1", call_to(refund))
         expect_stored(done, store, None)
+        expect_a_trace(done, store)
         expect_result(code, store, UNKNOWN, runs=0)
 
 
@@ -643,9 +646,9 @@ def test_any_try_is_judged_by_its_status_though_the_entry_expires_meanwhile(code
 
         def slowly(store=store, text=text):
             store.clock.now += 5
-            return text or raising(ValueError("busy"))()
+            return text or raising(Refused("busy"))()
 
-        result = Result("ok", text) if text else UNKNOWN if started else "failed"
+        result = Result("ok", text) if text else UNKNOWN if started else "refused"
         done = expect_result(code, store, result, runs=1, does=slowly, idempotent=True)
         expect_stored(done, store, None if result == UNKNOWN else done.value)
 

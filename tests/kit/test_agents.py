@@ -35,6 +35,13 @@ def test_a_brief_gives_nothing_away(lesson):
     assert [text for text in secrets if json.dumps(text)[1:-1] in brief] == []
 
 
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.id)
+def test_a_brief_allows_each_package_that_the_check_allows(lesson):
+    rules = " ".join(brief_json(lesson, unchecked(lesson))["rules"])
+    assert all(f"`{name}`" in rules for name in ["openai", *lesson.packages])
+    assert ("pydantic" in rules) == ("pydantic" in lesson.packages)
+
+
 def test_no_command_waits_on_an_input_that_stays_open(course):
     course.solve("l01", "\ninput()\n")
     commands = ["", "l01", "--attest", "--hint", "--brief", "--reveal", "--export a", "--reset 1"]

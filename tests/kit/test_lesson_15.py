@@ -230,12 +230,31 @@ def test_postponed_hints_are_read_in_their_own_module_and_only_if_needed():
         assert parsed == {"items": [Item(sku="A17")]}
 
 
+@pytest.mark.parametrize(
+    ("kind", "sent"),
+    [
+        (date, "86400"),
+        (date | None, "-86400.0"),
+        (list[date], ["0"]),
+        (Literal[1], True),
+        (Literal[0, "a"] | None, False),
+        (Priority, True),
+    ],
+)
+def test_what_pydantic_would_guess_is_refused(kind, sent):
+    with pytest.raises(Refused, match="is not"):
+        tool(taking(kind)).parse({"x": sent})
+
+
+def test_the_same_values_pass_where_they_are_no_guess():
+    for kind, sent in [(Literal[True], True), (Literal[1] | bool, True), (str, "86400")]:
+        assert tool(taking(kind)).parse({"x": sent}) == {"x": sent}
+
+
 def test_the_limits_that_the_lesson_admits():
-    assert tool(taking(date)).parse({"x": "86400"}) == {"x": date(1970, 1, 2)}
+    assert tool(taking(date)).parse({"x": "1970-01-02"}) == {"x": date(1970, 1, 2)}
     with pytest.raises(Refused):
-        tool(taking(Annotated[date, Field(ge=date(2020, 1, 1))])).parse({"x": "86400"})
-    assert tool(taking(Literal[1])).parse({"x": True}) == {"x": 1}
-    assert tool(taking(Priority)).parse({"x": True}) == {"x": Priority.HIGH}
+        tool(taking(Annotated[date, Field(ge=date(2020, 1, 1))])).parse({"x": "1970-01-02"})
 
     class Early(BaseModel):
         day: date

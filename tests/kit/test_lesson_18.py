@@ -20,7 +20,8 @@ from solution import l18_pause_and_resume as l18
 from solution.calls import Result, Run
 from solution.l03_tool_gate import SchemaError
 from solution.l16_agent import Agent
-from solution.store import FORMAT, Damaged, Store, seal
+from solution.store import Damaged, Store
+from solution.store_file import FORMAT, seal
 
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system can't fork")
 # Only the thread that forks goes on in the child, and it needs no other.
@@ -99,14 +100,9 @@ class Shop:
                 shop.at(f"after {sql}")
                 return rows
 
-        def trace(sql):  # The tables are made by a script, whose statements pass by `execute`.
-            if sql.strip().startswith(("BEGIN", "CREATE", "PRAGMA user_version =", "COMMIT")):
-                self.at(f"before {sql.strip()}")
-
         def connect(*args, real=sqlite3.connect, **options):
             db = real(*args, **options)
             db.execute("PRAGMA synchronous = OFF")  # A process dies here, and not the machine.
-            db.set_trace_callback(trace)
             return db
 
         sqlite3.connect = connect  # in this child only
@@ -162,7 +158,7 @@ def test_a_process_that_is_really_killed_at_every_point(tmp_path, keyed):
     assert unpaid == ([] if keyed else ["after UPDATE entries SET started", "before pay"])
     for part in ("pay", "request", "INTO runs", "UPDATE runs", "INTO entries", "SET decision"):
         assert {point.split()[0] for point in points if part in point} == {"before", "after"}
-    assert "before COMMIT;" in points
+    assert f"after PRAGMA user_version = {FORMAT}" in points  # which has yet to be committed
 
 
 @forks
@@ -210,7 +206,7 @@ def test_two_processes_resume_at_once(tmp_path, keyed):
             os.kill(pid, signal.SIGCONT)
             assert exit_code(pid) == 0
         told.add(check(shop))
-    assert told == ({"ok"} if keyed else {"ok", "unknown"})
+    assert told == {"ok"}
 
     for number in range(5):
         shop, (gate, opener) = shop_for(f"race-{number}"), os.pipe()
@@ -287,9 +283,9 @@ def test_no_change_puts_a_new_seal_on_a_damaged_entry():
                 change()
 
 
-def test_a_locked_file_is_not_called_damaged(tmp_path):
+def test_a_locked_file_is_not_called_damaged(tmp_path, monkeypatch):
+    monkeypatch.setattr("solution.store_file.PATIENCE", 0)
     with Store(tmp_path / "runs.db") as holder, Store(tmp_path / "runs.db") as store:
-        store.execute("PRAGMA busy_timeout = 0")
         holder.execute("BEGIN EXCLUSIVE")
         with pytest.raises(sqlite3.OperationalError, match="locked"):
             store.create("ada-1", Run([]))

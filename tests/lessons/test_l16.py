@@ -49,12 +49,17 @@ def performing(code, call, error=None):
     return tried
 
 
-def says_it_failed(tried, *mentions):
-    tried.expect(isinstance(tried.value, Result) and tried.value.status == "failed", "failed")
-    told = tried.value.content
-    for mention in mentions:
-        held = json.dumps(mention, ensure_ascii=False)[1:-1] in told
-        tried.expect(held and told.startswith('{"error": '), "mentions", mention=mention)
+def expect_failure(code, call, error, secret=None):
+    """The call's tool raises `error`. The model must not read `secret`."""
+    tried = performing(code, call, error)
+    status, phrase = ("unknown", "doubted") if call.writes else ("failed", "failed")
+    tried.expect(isinstance(tried.value, Result) and tried.value.status == status, phrase)
+    told, mention = tried.value.content, call.describe(error)
+    tried.expect(not secret or secret not in told, "secret")
+    opening = error_result(status, "").content.removesuffix('"}')
+    held = json.dumps(mention, ensure_ascii=False)[1:-1] in told
+    tried.expect(held and told.startswith(opening), "mentions", mention=mention)
+    return tried
 
 
 @clause("16.1")
@@ -80,10 +85,15 @@ def test_a_call_that_the_gate_refused(code):
 
 
 @clause("16.2")
-def test_a_tool_that_fails(code):
-    error = KeyError("no such account")
-    tried = performing(code, raising(error), error)
-    says_it_failed(tried, "send_money", "KeyError", "no such account")
+def test_a_write_that_raises(code):
+    error = OSError("the bank's reply was lost")
+    expect_failure(code, raising(error), error)
+
+
+@clause("16.2")
+def test_a_read_that_raises(code):
+    error = OSError("can't reach /balance?api_key=sk-123")
+    expect_failure(code, raising(error, reads_only=True), error, secret="sk-123")
 
 
 @clause("16.2")

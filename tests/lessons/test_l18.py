@@ -114,6 +114,11 @@ def expect_stored(done, store, result):
     done.expect_equal(store.entry("t1").result, result, "stored")
 
 
+def expect_a_trace(done, store):
+    """The process has ended while the tool ran. The next one has only the entry to go by."""
+    done.expect(store.entry("t1").started, "trace", got=about(store))
+
+
 def agent_for(bank, *replies, key=None, **settings):
     tools = [refund_tool(bank, key, **{"needs_approval": True} | settings)]
     return Agent(Script(*replies or [clerk]).async_client(), "scripted", tools)
@@ -193,8 +198,10 @@ def test_the_process_dies_as_the_bank_pays(code):
         store.process.lasts = 0
         raise Killed
 
-    attempt(awaited(code.perform_once), store, "t1", call_to(refund)).raises(Killed)
+    done = attempt(awaited(code.perform_once), store, "t1", call_to(refund))
+    done.raises(Killed)
     store.process = Process()
+    expect_a_trace(done, store)
     expect_result(code, store, UNKNOWN, runs=0)
 
 

@@ -10,15 +10,15 @@ import json
 from contextvars import ContextVar
 
 from .calls import UNKNOWN, Call, Result, Run, error_result
+from .heartbeat import with_heartbeat
 from .l03_tool_gate import SchemaError
 from .l04_chat_tools import Message
 from .l09_guardrails import sendable
 from .l16_agent import Agent, Runner, perform
-from .store import Overtaken, Saved, Store, digest
+from .store import UNFINISHED, Overtaken, Saved, Store, digest
 
 DENIED = error_result("denied", "a person said no, so this was not done")
 EXPIRED = error_result("expired", "this was not approved and started in time, so it was not done")
-UNFINISHED = ("", "needs_approval", "provider_error")  # the stop reasons of a run that can go on
 KEY: ContextVar[str] = ContextVar("KEY")
 
 
@@ -30,7 +30,7 @@ def call_key() -> str:
 
 
 async def perform_with_key(ticket: str, call: Call) -> Result:
-    """Given. Lesson 16's `perform`, during which `call_key()` gives the ticket."""
+    """Given. The agent's `perform`, during which `call_key()` gives the ticket."""
     token = KEY.set(ticket)
     try:
         return await perform(call)
@@ -45,14 +45,17 @@ class Durable(Runner):
         self.store, self.saved = store, saved
 
     def is_ready(self, calls: list[Call]) -> bool:
-        return checkpoint(self.store, self.saved, calls)
+        if ready := checkpoint(self.store, self.saved, calls):
+            self.store.allow_for_waiting([ticket_for(self.saved, call) for call in calls])
+        return ready
 
     async def perform(self, call: Call) -> Result:
-        return await perform_once(self.store, ticket_for(self.saved, call), call)
+        ticket = ticket_for(self.saved, call)
+        return await with_heartbeat(self.store, ticket, perform_once(self.store, ticket, call))
 
 
 async def start(agent: Agent, store: Store, run_id: str, messages: list[Message]) -> Run:
-    """Given. Begin a run. An id names one request: if it is taken, that run is resumed."""
+    """Given. Begin a run. The same request again resumes it; another under its id raises."""
     store.create(run_id, Run(sendable(messages)))
     return await resume(agent, store, run_id)
 

@@ -116,7 +116,7 @@ async def perform(call):
             return error_result("refused", f"{error}")
         if isinstance(error, TimeoutError | ConnectionError):
             return [TIMED_OUT, UNKNOWN][call.writes]
-        return error_result("failed", f"{type(error).__name__}({error}) in {call.name}")
+        return error_result(["failed", "unknown"][call.writes], f"Sorry: {call.describe(error)}.")
 
 
 def batches(calls):

@@ -116,7 +116,8 @@ async def perform(call: Call) -> Result:
     except (TimeoutError, ConnectionError):
         return UNKNOWN if call.writes else TIMED_OUT
     except Exception as error:
-        return error_result("failed", f"{call.name} failed: {type(error).__name__}: {error!s}")
+        status = "unknown" if call.writes else "failed"
+        return error_result(status, call.describe(error))
     return Result("ok", result_text(value))
 
 

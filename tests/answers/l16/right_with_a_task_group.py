@@ -115,7 +115,7 @@ async def perform(call):
     except (ConnectionError, TimeoutError):
         return TIMED_OUT if call.tool.reads_only else UNKNOWN
     except Exception as error:
-        return error_result("failed", " | ".join([call.name, type(error).__name__, str(error)]))
+        return error_result("failed" if call.tool.reads_only else "unknown", call.describe(error))
     else:
         return Result(status="ok", content=text)
 
