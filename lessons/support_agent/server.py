@@ -75,6 +75,7 @@ async def staff_name(account: Annotated[Account, Depends(signed_in)]) -> str:
 
 async def desk_of(request: Request) -> Desk:
     desk: Desk = request.state.desk
+    await desk.make_way()
     return desk
 
 
