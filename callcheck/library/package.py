@@ -39,6 +39,7 @@ class Package:
         """Raise `Lacking` if a module hasn't a name that is needed."""
         plan = tomllib.loads(read_source(ROOT / HOME / "library.toml"))
         self.commands, self.folders, self.plan = plan["commands"], plan["folders"], plan["modules"]
+        self.wording: dict[str, str] = plan["wording"]
         whole = {name: self.read(name) for name in self.sources if name != "__init__"}
         self.modules = prune(whole, self.needs(whole))
 
@@ -52,9 +53,10 @@ class Package:
         return {number: self.place(x) for x in self.plan if (number := number_of(x))}
 
     def read(self, module: str) -> Module:
-        found = source.parse(
-            without_course(self.sources[module], number_of(module), self.by_number)
-        )
+        text = without_course(self.sources[module], number_of(module), self.by_number)
+        for old, new in self.wording.items():
+            text = text.replace(old, new)
+        found = source.parse(text)
         job = self.plan.get(module, {}).get("job")
         return replace(found, docstring=f'"""{job}"""') if job else found
 

@@ -162,7 +162,7 @@ def documents(package: Package) -> dict[str, str]:
         modules="\n".join(f"| `{package.place(each)}` | {job(each)} |" for each in listed),
     )
     command = f"python -m {package.name}.eval_command CASES FILE.py:NAME --threshold 0.8"
-    evals = part_of(text_of("docs/evals.md"), "The cases file", "Speed")
+    evals = part_of(text_of("docs/evals.md"), "The cases file", "How far to trust the interval")
     evals = f"# The eval command\n\n```sh\n{command}\n```\n\n{evals}"
     pages = {"README.md": readme, "docs/evals.md": evals}
     return {file: reworded(text, package.by_number) for file, text in pages.items()}
@@ -172,7 +172,7 @@ def fixture() -> Iterator[tuple[str, str]]:
     """The code that the tests stand on, and those of the kit's sentences that it says."""
     code = {file: text_of(file) for part in FIXTURE for file in files_in(ROOT, part)}
     yield from ((file, without_course(text, None, {})) for file, text in code.items())
-    used = set(re.findall(r"\w+", "".join(code.values())))
+    used = set(re.findall(r'[".](\w+)"', "".join(code.values())))  # as "key", or "topic.key"
     for name in TOPICS:
         said = {key: text for key, text in topic(name, "en").items() if key in used}
         lines = (f"{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in said.items())

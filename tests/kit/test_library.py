@@ -26,6 +26,7 @@ from callcheck.library.package import Package, reference
 from callcheck.library.project import package_name, project_files, users
 from callcheck.library.writing import free_folder, write_all
 from callcheck.replay import chat_reply, tool_call
+from callcheck.words import topic
 from tests.answers import right_answers
 from tests.kit.loopback import serving
 
@@ -156,6 +157,15 @@ def test_it_has_one_loop_and_none_of_the_exercises_props(project):
     assert not defined & {"round_trip", "run_guarded", "mark_done", "parse_triage", "loss_mask"}
 
 
+def test_the_fixture_has_each_sentence_that_it_says(project):
+    code = "".join(text for file, text in project.items() if re.match(r"testing/.*py$", file))
+    keys = set(re.findall(r'say\(\s*"(\w+)\.(\w+)"', code))
+    keys |= {("rules", key) for key in topic("rules", "en")}
+    for name, key in keys:
+        said = tomllib.loads(project[f"testing/callcheck/words/en/{name}.toml"])
+        assert said[key] == topic(name, "en")[key]
+
+
 def test_every_link_leads_somewhere(project):
     for file in (file for file in project if file.endswith(".md")):
         for link in re.findall(r"\]\((?!https?:)([^)#]+)", project[file]):
@@ -185,12 +195,14 @@ def mine(lesson_id, function):
     return re.sub(rf"(?m)^(async )?def {function}\(", r"# mine\n\g<0>", source_of(lesson_id))
 
 
+@pytest.mark.slow
 def test_a_module_without_a_name_that_another_imports_is_left_out(chosen):
     choice = chosen(l02=mine("l02", "unwrap").replace("unwrap", "bare"))
     assert "l02_contracts.unwrap" in choice.misfits["l02"]
     assert choice.package.sources == reference()
 
 
+@pytest.mark.slow
 def test_so_is_one_that_leans_on_a_module_that_was_left_out(chosen):
     leaning = source_of("l03") + "from .l02_contracts import bare\nbare('')\n"
     choice = chosen(l02=source_of("l02").replace("unwrap", "bare"), l03=leaning)
