@@ -1,7 +1,6 @@
 """Lesson 18: stop for a person's approval, carry on in another process, and write only once."""
 
 import json
-from contextvars import ContextVar
 
 from .calls import UNKNOWN, Call, Result, Run, error_result
 from .heartbeat import with_heartbeat
@@ -9,11 +8,11 @@ from .l03_tool_gate import SchemaError
 from .l04_chat_tools import Message
 from .l09_guardrails import sendable
 from .l16_agent import Agent, Runner, perform
+from .scope import KEY
 from .store import UNFINISHED, Overtaken, Saved, Store, digest
 
 DENIED = error_result("denied", "a person said no, so this was not done")
 EXPIRED = error_result("expired", "this was not approved and started in time, so it was not done")
-KEY: ContextVar[str] = ContextVar("KEY")
 
 
 def call_key() -> str:

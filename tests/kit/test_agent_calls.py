@@ -15,10 +15,11 @@ from callcheck.clock import now, run_really
 from callcheck.replay import Script
 from solution.calls import invoke, typed
 from solution.l03_tool_gate import Refused, SchemaError, Tool
-from solution.l09_guardrails import TOO_LARGE, Limits
+from solution.l09_guardrails import Limits
 from solution.l11_trajectories import check_log
 from solution.l13_training_data import export, template
 from solution.l15_typed_tools import tool
+from solution.results import too_long
 from tests.library.wire import QUESTION, Turn, agent_on, in_each_mode, play
 
 DONE = Turn("Done.")
@@ -56,7 +57,7 @@ def as_record(run):
 
 @in_each_mode
 def test_the_log_is_exported_as_it_is_and_has_what_the_model_saw(mode):
-    first = asking(("look", "hang"), ("look", "发票"), ("do", "refuse"), ("do", "fail"))
+    first = asking(("look", "hang"), ("look", "发票"), ("do", "refuse"), ("look", "fail"))
     second = asking(("do", "hang"), ("do", 5), ("lost", "it"))
     run, sent = play(mode, first, second, DONE, tools=TOOLS)
     assert " ".join(statuses(run)) == "timed_out ok refused failed unknown refused refused"
@@ -85,12 +86,12 @@ def test_a_run_that_did_not_answer_is_exported_with_the_failures():
 
 
 def test_a_large_result_is_cut_in_the_log_as_in_the_history():
-    turn = asking(("do", "x" * 30), ("do", "fail"), ("do", "hang"), ("do", "it"))
-    run, _ = play("chat", turn, tools=TOOLS, limits=Limits(result_size=30, clock=now))
-    told = [message["content"] for message in run.messages[2:]]
-    assert [event["told"] for event in run.events[4:]] == told
-    assert (run.stop_reason, told[0], told[3]) == ("result_limit", TOO_LARGE, '{"did":"it"}')
-    assert len(told[1]) == 30 and "failed" in told[1]
+    turn = asking(("do", "x" * 30), ("do", "refuse"), ("do", "hang"), ("do", "it"))
+    run, _ = play("chat", turn, DONE, tools=TOOLS, limits=Limits(result_size=30, clock=now))
+    told = [message["content"] for message in run.messages[2:-1]]
+    assert [event["told"] for event in run.events[4:-1]] == told
+    assert (run.stop_reason, told[0], told[3]) == ("answered", too_long(40, 30), '{"did":"it"}')
+    assert len(told[1]) == 30 and "error" in told[1]
     assert "unknown" in json.loads(told[2])
 
 

@@ -303,11 +303,11 @@ def test_a_reply_that_cannot_be_read_is_a_provider_error(mode, name):
 
 
 @pytest.mark.parametrize("mode", ["chat stream", "responses stream"])
-@pytest.mark.parametrize(("line", "reason"), [("drop", "provider_error"), ("hang", "time_limit")])
-def test_a_connection_that_fails_midway_is_closed(mode, line, reason):
+@pytest.mark.parametrize("line", ["drop", "hang"])
+def test_a_connection_that_fails_midway_is_closed(mode, line):
     server = Slow({"sse": stream(DONE.body(mode)[:2], done=False)["sse"] + f": {line}\n"})
     run = run_virtually(agent_on(server, mode, limits=Limits(seconds=9, clock=now)).run(QUESTION))
-    assert (run.stop_reason, server.open) == (reason, 0)
+    assert (run.stop_reason, server.open) == ("provider_error", 0)
 
 
 @in_each_mode

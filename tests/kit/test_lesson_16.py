@@ -5,7 +5,6 @@ import json
 from copy import deepcopy
 from itertools import product
 
-import httpx2
 import openai
 import pytest
 
