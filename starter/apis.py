@@ -100,17 +100,18 @@ async def receive(
             return [as_dict(raw.parse(), raw.http_request)]
 
     pieces: list[Json] = []
-    words = WithoutThoughts()
+    words, ended = WithoutThoughts(), False
     async with raw.parse() as stream:  # which closes the connection, even if the run is cancelled
-        while True:
+        while not ended:
             with reading():
                 try:
                     pieces.append(as_dict(await anext(stream), raw.http_request))
+                    text = words.after(text_of(pieces[-1]))
                 except StopAsyncIteration:
-                    return pieces
-                text = words.after(text_of(pieces[-1]))
+                    text, ended = words.at_the_end(), True
             if text and inspect.isawaitable(shown := on_text(sendable(text))):
                 await shown
+    return pieces
 
 
 class WithoutThoughts:
@@ -132,6 +133,10 @@ class WithoutThoughts:
         if text:
             self.held = None
         return text
+
+    def at_the_end(self) -> str:
+        """An answer such as "<" was held, since it looked like the start of a tag."""
+        return "" if self.held is None or "<think>" in self.held else self.held.strip()
 
 
 def as_dict(piece: Any, sent: httpx2.Request) -> Json:

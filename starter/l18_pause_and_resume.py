@@ -7,7 +7,6 @@ Yours are the five functions at the end. The store is in store.py, beside this f
 """
 
 import json
-from contextvars import ContextVar
 
 from .calls import UNKNOWN, Call, Result, Run, error_result
 from .heartbeat import with_heartbeat
@@ -15,11 +14,11 @@ from .l03_tool_gate import SchemaError
 from .l04_chat_tools import Message
 from .l09_guardrails import sendable
 from .l16_agent import Agent, Runner, perform
+from .scope import KEY
 from .store import UNFINISHED, Overtaken, Saved, Store, digest
 
 DENIED = error_result("denied", "a person said no, so this was not done")
 EXPIRED = error_result("expired", "this was not approved and started in time, so it was not done")
-KEY: ContextVar[str] = ContextVar("KEY")
 
 
 def call_key() -> str:

@@ -30,14 +30,16 @@ class Scope:
 
     @contextmanager
     def entered(self) -> Iterator[None]:
-        token = SCOPE.set(self)
+        outer, key = SCOPE.set(self), KEY.set(None)  # A run inside a tool inherits neither.
         try:
             yield
         finally:
-            SCOPE.reset(token)
+            SCOPE.reset(outer)
+            KEY.reset(key)
 
 
 SCOPE = ContextVar("SCOPE", default=Scope())  # noqa: B039 (it is frozen)
+KEY: ContextVar[str | None] = ContextVar("KEY")  # the ticket of the stored call that is running
 
 
 def run_context(kind: type[T]) -> T:

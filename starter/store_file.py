@@ -106,8 +106,9 @@ class StoreFile:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         self.execute("BEGIN IMMEDIATE")
-        with self.db:  # which commits at the end, or rolls back on an exception
+        with self.db:  # which rolls back on an exception
             yield
+            self.execute("COMMIT")
 
     def execute(self, sql: str, *values: Any) -> list[Any]:
         deadline = time.monotonic() + PATIENCE

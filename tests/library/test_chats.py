@@ -50,7 +50,7 @@ def test_a_message_while_a_call_waits_is_answered_and_makes_no_second_ticket():
 
 
 def test_a_message_while_a_write_runs_joins_its_run():
-    agent = payer(bank := Bank(seconds=9), paying(40), DONE)
+    agent = payer(bank := Bank(seconds=9), paying(40), DONE, DONE)
 
     async def main(store):
         first = asyncio.create_task(say(agent, store, "Pay Bo."))

@@ -90,7 +90,7 @@ def test_only_false_means_that_no_approval_is_needed(answer):
 
 
 def test_a_second_resume_waits_for_the_write_that_is_running():
-    agent = payer(bank := Bank(seconds=20), paying(40), DONE, needs_approval=True)
+    agent = payer(bank := Bank(seconds=20), paying(40), DONE, DONE, needs_approval=True)
 
     async def click(store, after):
         await asyncio.sleep(after)
