@@ -32,6 +32,7 @@ NAMES = {
     "results": ["Failed"],
     "scope": ["run_context"],
     "store": ["Damaged", "Store"],
+    "threads": ["make_way"],
 }
 
 if TYPE_CHECKING:  # the same names, for editors and type checkers
@@ -70,6 +71,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from .scope import run_context as run_context
     from .store import Damaged as Damaged
     from .store import Store as Store
+    from .threads import make_way as make_way
 else:
     __all__ = sorted(name for names in NAMES.values() for name in names)
 

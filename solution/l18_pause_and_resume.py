@@ -10,6 +10,7 @@ from .l09_guardrails import sendable
 from .l16_agent import Agent, Runner, perform
 from .scope import KEY
 from .store import UNFINISHED, Overtaken, Saved, Store, digest
+from .threads import make_way
 
 DENIED = error_result("denied", "a person said no, so this was not done")
 EXPIRED = error_result("expired", "this was not approved and started in time, so it was not done")
@@ -49,6 +50,7 @@ class Durable(Runner):
 
 async def start(agent: Agent, store: Store, run_id: str, messages: list[Message]) -> Run:
     """Given. Begin a run. The same request again resumes it; another under its id raises."""
+    await make_way()
     store.create(run_id, Run(sendable(messages)))
     return await resume(agent, store, run_id)
 

@@ -9,8 +9,16 @@ from concurrent.futures import Executor, Future, wait
 from contextlib import suppress
 from threading import Lock, Thread
 from typing import Any
+from weakref import WeakValueDictionary
 
 GRACE = 5  # seconds for cancelled tasks to tidy up
+DOORS: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()  # one for each event loop
+
+
+async def make_way() -> None:
+    """Go on one task at a time, so that a crowd's saves don't add up to one long stall."""
+    async with DOORS.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
+        await asyncio.sleep(0)
 
 
 class OwnThread(Executor):

@@ -13,6 +13,7 @@ from .l09_guardrails import Limits, Reply, sendable
 from .l15_typed_tools import read_answer
 from .replies import Json
 from .scope import report
+from .threads import make_way
 
 
 def check_settings(client: object, api: str, limits: Limits, options: Json) -> None:
@@ -45,6 +46,7 @@ async def ask_model(
     reply = await request_reply(APIS[api], client, request, show)
     tokens = reply.prompt_tokens + reply.completion_tokens
     report("reply", step=step, tokens=tokens, seconds=time.monotonic() - started)
+    await make_way()  # A stored run is saved next.
     return reply
 
 

@@ -10,6 +10,7 @@ from .l16_agent import Agent, Runner
 from .l18_pause_and_resume import resume
 from .results import Result, error_result
 from .store import UNFINISHED, Overtaken, Saved, Store, Taken
+from .threads import make_way
 
 WAITING = '{"waiting": "this waits for a person to approve it; do not ask for it again"}'
 NOT_NOW = error_result("refused", "an earlier call waits for approval; until then, only look up")
@@ -28,6 +29,7 @@ async def send(agent: Agent, store: Store, chat: str, messages: list[Message]) -
 
     While a call waits for approval, the model answers with reads alone, and the call waits on.
     """
+    await make_way()
     saved, new = add(store, chat, sendable(messages))
     run = await resume(agent, store, saved.id)
     if run.stop_reason != "needs_approval" or run.steps > saved.run.steps:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable
 
 from .results import Result
 from .store import Store
+from .threads import make_way
 
 BEAT = 0.25  # seconds
 SILENT_BEATS = 8  # After so many are missed, nobody is taken to be running the call.
@@ -16,6 +17,7 @@ async def with_heartbeat(store: Store, ticket: str, work: Awaitable[Result]) -> 
     async def beat() -> None:
         while True:
             await asyncio.sleep(BEAT)
+            await make_way()
             store.execute("UPDATE entries SET beats = beats + 1 WHERE ticket = ?", ticket)
 
     beating = asyncio.create_task(beat())

@@ -10,7 +10,8 @@ server is a stand-in on loopback, in another process, which answers at once. A s
 with the call that it asks for. The bare loop has no gate and no limits: it shows what the `openai`
 package costs, and an agent's own time is what it takes beyond that. All figures are medians.
 
-It exits 1 if ours is slower than either of the two, for a step or for the runs at once.
+It exits 1 unless, beside each of the two, our own time for a step is under half, and the runs at
+once are no slower.
 """
 
 import asyncio
@@ -189,9 +190,9 @@ async def measure(url: str, rounds: int, steps: int, runs: int, at_once: int) ->
     return {name: Times(*map(median, zip(*each, strict=True))) for name, each in times.items()}
 
 
-def slower_than(times: dict[str, Times]) -> list[str]:
-    ours = times[OURS]
-    return [x for x in RIVALS if ours.step > times[x].step or ours.at_once > times[x].at_once]
+def too_close_to(times: dict[str, Times]) -> list[str]:
+    own = {name: each.step - times[BARE].step for name, each in times.items()}
+    return [x for x in RIVALS if own[OURS] >= own[x] / 2 or times[OURS].at_once > times[x].at_once]
 
 
 def main() -> None:
@@ -215,8 +216,8 @@ def main() -> None:
     for name, (step, wall) in times.items():
         own = step - times[BARE].step
         print(f"{name:20}{step * 1000:11.2f} ms{own * 1000:11.2f} ms{wall:18.2f} s")
-    if faster := slower_than(times):
-        sys.exit(f"Slower than {' and '.join(faster)}.")
+    if rivals := too_close_to(times):
+        sys.exit(f"Not far enough ahead of {' and '.join(rivals)}.")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import pytest
 
 from callcheck.clock import run_virtually
 from callcheck.replay import Script, chat_reply
-from tools.agent_benchmark import BARE, ENTRANTS, OURS, Times, one_round, reply_to, slower_than
+from tools.agent_benchmark import BARE, ENTRANTS, OURS, Times, one_round, reply_to, too_close_to
 
 
 @pytest.mark.parametrize("name", [BARE, OURS])
@@ -24,6 +24,6 @@ def test_a_run_that_skips_the_work_is_not_timed():
     ("ours", "faster"),
     [((2, 2), []), ((3, 2), ["OpenAI Agents SDK"]), ((2, 3), ["Pydantic AI"])],
 )
-def test_ours_may_be_no_slower_on_either_figure(ours, faster):
-    others = {BARE: Times(1, 1), "OpenAI Agents SDK": Times(2, 4), "Pydantic AI": Times(4, 2)}
-    assert slower_than({OURS: Times(*ours), **others}) == faster
+def test_our_own_time_must_be_under_half_and_our_crowd_no_slower(ours, faster):
+    others = {BARE: Times(1, 1), "OpenAI Agents SDK": Times(5, 4), "Pydantic AI": Times(9, 2)}
+    assert too_close_to({OURS: Times(*ours), **others}) == faster

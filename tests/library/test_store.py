@@ -1,6 +1,8 @@
 """The store's file, and keeping house in it."""
 
+import asyncio
 import sqlite3
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -31,6 +33,29 @@ def test_another_programs_database_is_refused_and_left_as_it_was(tmp_path, versi
     with pytest.raises(Damaged, match="another program"):
         Store(path)
     assert (path.read_bytes(), [*tmp_path.iterdir()]) == (before, [path])
+
+
+def test_a_crowds_saves_do_not_fall_in_one_turn_of_the_event_loop():
+    turns, saves = [0], Counter()
+
+    class Counting(Store):
+        def save(self, saved):
+            saves[turns[0]] += 1
+            super().save(saved)
+
+    async def answer_together(agent, run):
+        await everyone.wait()
+
+    async def main(store):
+        runs = asyncio.gather(*(start(agent, store, f"r{n}", ASKED) for n in range(30)))
+        while not runs.done():
+            turns[0] += 1
+            await asyncio.sleep(0)
+
+    everyone, agent = asyncio.Barrier(30), agent_for([], lambda _: DONE, prepare=answer_together)
+    with Counting(":memory:") as store:
+        run_virtually(main(store))
+    assert list(saves.values()) == [1] * 30
 
 
 def test_unfinished_lists_what_resume_would_carry_on():
