@@ -7,12 +7,15 @@ from callcheck.classroom.fingerprints import UNPARSED, fingerprint
 from callcheck.course import Lesson, lessons
 from callcheck.files import decode, digest_of
 
-# The modules in the first release's solution/, which a learner may have borrowed before an update.
+# The modules in each release's solution/, which a learner may have borrowed before an update.
 RELEASED = (
     *("6d87122b374e0d3a", "0c24028d8c40e40b", "4617a3772fe07089", "3e2bfbaf2eb17ab0"),
     *("337ac2dcfd59ef31", "0208561a20776f67", "d1bc45df7b069943", "b2392c6e0cae910f"),
     *("32c38ad8ccef06c8", "49fe24e682de52e8", "669bd4bd050c1a3e", "3a75ae9cf5e07c41"),
     "1506c1710744c3f7",
+    *("b489fcfd3de70843", "0640a01c7f82a103", "5d62d78ef871a3e0", "da3b944b5c796bd5"),
+    *("58f7a793382d7965", "42ceac97d3428ee5", "88ca01b602d1d77a", "9fbf94e48076365b"),
+    *("ea9a27e19d2e4f1d", "d73a739a51fc2f65"),
 )
 
 

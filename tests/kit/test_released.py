@@ -5,9 +5,14 @@ import importlib
 import io
 import json
 import os
+import re
+import runpy
 import shutil
+import sqlite3
 import subprocess
+import tomllib
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -15,15 +20,34 @@ from callcheck import ROOT
 from callcheck.cells.source import Function
 from callcheck.classroom.borrowing import is_ours
 from callcheck.classroom.fingerprints import fingerprint
+from callcheck.clock import run_virtually
 from callcheck.course import find
 from callcheck.progress import claim_code
+from callcheck.replay import Script
+from callcheck.worlds.refunds import COMPLAINT, Bank, Clock, clerk, refund_tool
+from solution import Agent, Damaged, Store, decide, resume, start
 
-RELEASE = "c1c6f3b"
-IDS = [f"l{number:02}" for number in range(1, 15)]
-STORED = ROOT / "tests" / "released"  # written by that release's verify.py
+FIRST, SECOND = "c1c6f3b", "82d041c"
+LESSONS = {FIRST: 14, SECOND: 21}
+RECORDINGS = {FIRST: 153, SECOND: 277}
+# The clauses that have gained a demand since. CHANGELOG.md has the upgrade step for each.
+CHANGED = {"l16": {"16.2"}, "l17": {"17.7", "17.9"}}
+STORED = (
+    ROOT / "tests" / "released"
+)  # The store is the second release's, and the export the first's.
 LEARNER = "林 Ada"
 
-each_lesson = pytest.mark.parametrize("lesson", [*map(find, IDS)], ids=IDS)
+
+def lessons_of(commit):
+    return [find(f"l{number:02}") for number in range(1, LESSONS[commit] + 1)]
+
+
+each_release = pytest.mark.parametrize("release", LESSONS, indirect=True)
+each_lesson = pytest.mark.parametrize(
+    ("release", "lesson"),
+    [pytest.param(x, y, id=f"{x}-{y.id}") for x in LESSONS for y in lessons_of(x)],
+    indirect=["release"],
+)
 
 
 def git(*arguments):
@@ -31,14 +55,19 @@ def git(*arguments):
 
 
 @pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    archive = git("archive", "--format=zip", RELEASE)
-    if archive.returncode:
-        whole = git("rev-parse", "--is-shallow-repository").stdout.strip() == b"false"
-        assert not (whole and os.environ.get("CALLCHECK_NEED_HISTORY")), archive.stderr
-        pytest.skip(f"this copy's git history doesn't reach {RELEASE}")
-    folder = tmp_path_factory.mktemp("release")
-    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
+def releases(tmp_path_factory):
+    return tmp_path_factory.mktemp("releases")
+
+
+@pytest.fixture
+def release(request, releases):
+    if not (folder := releases / request.param).exists():
+        archive = git("archive", "--format=zip", request.param)
+        if archive.returncode:
+            whole = git("rev-parse", "--is-shallow-repository").stdout.strip() == b"false"
+            assert not (whole and os.environ.get("CALLCHECK_NEED_HISTORY")), archive.stderr
+            pytest.skip(f"this copy's git history doesn't reach {request.param}")
+        zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
     return folder
 
 
@@ -54,12 +83,37 @@ def defined(path):
 @pytest.mark.slow
 @each_lesson
 def test_its_blank_is_unattempted_and_its_right_answers_pass(release, grader, lesson):
-    assert lesson.requires == defined(then(release, lesson.blank_starter))
+    declared = tomllib.loads(then(release, lesson.task).with_name("lesson.toml").read_text("utf-8"))
+    assert lesson.requires == declared.get("requires", defined(then(release, lesson.blank_starter)))
     assert grader.run(lesson, then(release, lesson.blank_starter), "seed").status == "todo"
     answers = sorted(release.glob(f"tests/answers/{lesson.id}/right_*.py"))
     for path in [then(release, lesson.solution), *answers]:
         verdict = grader.run(lesson, path, "released")
-        assert verdict.passed, (path.name, verdict.failures[0].message)
+        if changed := CHANGED.get(lesson.id):
+            assert {each.clause for each in verdict.failures} <= changed, path.name
+            assert verdict.status == "failing", path.name
+        else:
+            assert verdict.passed, (path.name, verdict.failures[0].message)
+
+
+def test_the_changelog_names_each_clause_that_has_changed():
+    headings = re.findall(r"(?m)^## .*", (ROOT / "CHANGELOG.md").read_text("utf-8"))
+    assert set(re.findall(r"\d+\.\d+", " ".join(headings))) == set().union(*CHANGED.values())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", [SECOND], indirect=True)
+def test_lesson_16s_card_says_what_changed_and_its_upgrade_step_is_enough(
+    release, grader, tmp_path
+):
+    old = then(release, (lesson := find("l16")).solution)
+    assert "used to" in grader.run(lesson, old, "seed").failures[0].message
+    step = re.search(
+        r"(?s)clause 16\.2.*?```python\n(.*?)```", (ROOT / "CHANGELOG.md").read_text("utf-8")
+    )[1]
+    mended = re.sub(r"    except Exception as error:\n.*\n", step, old.read_text("utf-8"))
+    (path := tmp_path / old.name).write_text(mended, "utf-8")
+    assert grader.run(lesson, path, "seed").passed
 
 
 @pytest.mark.slow
@@ -74,6 +128,7 @@ def test_its_clauses_and_its_solutions_names_are_still_there(release, lesson):
 
 
 @pytest.mark.slow
+@each_release
 @pytest.mark.parametrize("upto", ["l03", "l04", "l09"])
 @pytest.mark.parametrize("older_first", [True, False])
 def test_the_capstone_runs_on_modules_from_both_releases(
@@ -81,7 +136,7 @@ def test_the_capstone_runs_on_modules_from_both_releases(
 ):
     """As for a learner who updated partway through, or who skipped ahead before an update."""
     (starter := tmp_path / "starter").mkdir()
-    for lesson in map(find, IDS):
+    for lesson in lessons_of(FIRST):
         older = (lesson.id <= upto) == older_first
         shutil.copy(then(release, lesson.solution) if older else lesson.solution, starter)
     verdict = grader.run(lesson, starter / lesson.starter.name, "seed")
@@ -89,15 +144,17 @@ def test_the_capstone_runs_on_modules_from_both_releases(
 
 
 @pytest.mark.slow
+@each_release
 def test_its_recordings_keep_their_names_and_content(release):
     paths = [*release.glob("recordings/*/*.json"), *release.glob("lessons/*/recordings/*.json")]
-    assert len(paths) == 153
+    assert len(paths) == RECORDINGS[release.name]
     for path in paths:
         now = ROOT / path.relative_to(release)
         assert json.loads(now.read_bytes()) == json.loads(path.read_bytes()), now
 
 
 @pytest.mark.slow
+@each_release
 @pytest.mark.parametrize("package", ["course", "grading", "notebook", "progress", "replay"])
 def test_the_kits_public_names_are_still_there(release, package):
     exported = ast.parse((release / "callcheck" / package / "__init__.py").read_bytes()).body[-1]
@@ -109,7 +166,8 @@ def test_the_kits_public_names_are_still_there(release, package):
 @each_lesson
 def test_its_given_code_is_no_likeness_and_its_solution_can_be_borrowed(release, lesson):
     assert not fingerprint(then(release, lesson.blank_starter).read_bytes(), lesson)
-    assert lesson.together or is_ours(then(release, lesson.solution).read_bytes(), lesson)
+    before_the_capstone = lesson.id < "l14"
+    assert not before_the_capstone or is_ours(then(release, lesson.solution).read_bytes(), lesson)
 
 
 def test_its_progress_file_opens_whole(course):
@@ -140,3 +198,59 @@ def test_its_export_is_audited_with_the_same_results(course):
     assert rows["l01"]["answers"] == ["状态 is the evidence.", "Two\nlines.", "=1+1 <b>"]
     assert (rows["l03"]["revealed"], rows["l13"]["hints"]) == (True, 2)
     assert claim_code(LEARNER, "l14", "tests") == "C97VFKXD"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", [SECOND], indirect=True)
+def test_the_librarys_public_names_are_still_there(release):
+    public = runpy.run_path(release / "solution" / "__init__.py")["__all__"]
+    assert [name for name in public if not hasattr(importlib.import_module("solution"), name)] == []
+
+
+@pytest.fixture
+def old_store(tmp_path):
+    """Each of its runs is named for the state that it was left in, when the clock said 1000."""
+    return shutil.copy(STORED / "runs.db", tmp_path)
+
+
+def test_its_store_opens_whole(old_store):
+    with closing(sqlite3.connect(old_store)) as db:
+        assert db.execute("PRAGMA user_version").fetchall() == [(1,)]
+        runs = dict(db.execute("SELECT id, run FROM runs"))
+        entries = db.execute("SELECT * FROM entries").fetchall()
+    assert (len(runs), len(entries)) == (6, 5)
+    for _ in range(2):
+        with Store(old_store) as store:
+            for run_id, text in runs.items():
+                assert json.loads(text).items() <= vars(store.load(run_id).run).items()
+            for ticket, run_id, name, arguments, *state, result, _ in entries:
+                now = store.entry(ticket)
+                assert (now.run_id, now.name, now.arguments) == (
+                    run_id,
+                    name,
+                    json.loads(arguments),
+                )
+                assert [now.expires, now.decision, now.started] == state
+                assert now.result == (result and tuple(json.loads(result)))
+
+
+def test_each_run_in_its_store_resumes_and_pays_once_at_most(old_store):
+    tools = [refund_tool(bank := Bank(), needs_approval=True)]
+    agent, found = Agent(Script(clerk).async_client(), "scripted", tools), {}
+    with Store(old_store, clock=Clock(2000.0)) as store:
+        assert decide(store, store.waiting()[0].ticket, True)
+        for run_id in store.unfinished():
+            run = run_virtually(resume(agent, store, run_id))
+            found[run_id] = run.events[1]["status"] if run.answer else run.stop_reason
+        assert "paid" in run_virtually(start(agent, store, "paid 退款", COMPLAINT)).answer
+        with pytest.raises(ValueError, match="another request"):
+            run_virtually(start(agent, store, "paid 退款", COMPLAINT[:1]))
+    went_on = {"waiting": "ok", "approved": "ok", "denied": "denied", "killed": "unknown"}
+    assert (found, len(bank.payments)) == (went_on | {"outage": "needs_approval"}, 2)
+
+
+def test_an_entry_that_was_damaged_in_its_store_gets_no_new_seal(old_store):
+    with closing(sqlite3.connect(old_store)) as db, db:
+        db.execute("UPDATE entries SET decision = 'approved' WHERE run_id = 'denied'")
+    with Store(old_store) as store, pytest.raises(Damaged):
+        store.entries_of("denied")
