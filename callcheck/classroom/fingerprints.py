@@ -30,6 +30,9 @@ def starter_of(blank: bytes) -> tuple[dict[str, bool], Fingerprint]:
     """Whether each of its definitions has a blank to fill, and the runs that it comes with."""
     found = [*parts(tree := ast.parse(decode(blank)))]
     has_blank = {name: "NotImplementedError" in ast.unparse(node) for name, node in found if name}
+    imports = (node for node in tree.body if isinstance(node, ast.ImportFrom) and node.level)
+    # What it imports from a given module, an older starter may have defined.
+    has_blank |= {alias.name: False for node in imports for alias in node.names}
     return has_blank, runs_in(tree, [node for _, node in found])
 
 

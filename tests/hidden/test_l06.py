@@ -575,7 +575,7 @@ def test_every_short_sequence_of_chunks(code):
 
 @clause("6.10")
 def test_finish_reasons_that_only_sound_bad_and_an_error_after_any(code):
-    whole = ["max_tokens", "model_length", "function_call", "cancelled", "incomplete", "refusal"]
+    whole = ["max_tokens", "stop_sequence", "function_call", "cancelled", "incomplete", "refusal"]
     for finish in (*whole, "null", "None", "cut_off", "length "):
         attempt(code.collect_stream, [chunk(finish, content="a")]).returns(said("a"))
     errors = [{"error": "Busy"}, {"type": "error"}]

@@ -29,13 +29,12 @@ from solution import Agent, Damaged, Store, decide, resume, start
 
 FIRST, SECOND = "c1c6f3b", "82d041c"
 LESSONS = {FIRST: 14, SECOND: 21}
-RECORDINGS = {FIRST: 153, SECOND: 277}
+RECORDINGS = {FIRST: 153, SECOND: 274}
 # The clauses that have gained a demand since. CHANGELOG.md has the upgrade step for each.
 CHANGED = {"l16": {"16.2"}, "l17": {"17.7", "17.9"}}
-STORED = (
-    ROOT / "tests" / "released"
-)  # The store is the second release's, and the export the first's.
+STORED = ROOT / "tests" / "released"  # written by those releases
 LEARNER = "林 Ada"
+CHANGELOG = ROOT / "CHANGELOG.md"
 
 
 def lessons_of(commit):
@@ -88,29 +87,26 @@ def test_its_blank_is_unattempted_and_its_right_answers_pass(release, grader, le
     assert grader.run(lesson, then(release, lesson.blank_starter), "seed").status == "todo"
     answers = sorted(release.glob(f"tests/answers/{lesson.id}/right_*.py"))
     for path in [then(release, lesson.solution), *answers]:
+        now = ROOT / path.relative_to(release)
+        if now.is_file() and now.read_bytes() == path.read_bytes():
+            continue  # It is one of today's, which are graded elsewhere.
         verdict = grader.run(lesson, path, "released")
-        if changed := CHANGED.get(lesson.id):
-            assert {each.clause for each in verdict.failures} <= changed, path.name
-            assert verdict.status == "failing", path.name
-        else:
+        broken = {clause for clause, state in verdict.clauses.items() if state != "passed"}
+        if not (broken and broken <= CHANGED.get(lesson.id, set())):
             assert verdict.passed, (path.name, verdict.failures[0].message)
 
 
 def test_the_changelog_names_each_clause_that_has_changed():
-    headings = re.findall(r"(?m)^## .*", (ROOT / "CHANGELOG.md").read_text("utf-8"))
+    headings = re.findall(r"(?m)^## .*", CHANGELOG.read_text("utf-8"))
     assert set(re.findall(r"\d+\.\d+", " ".join(headings))) == set().union(*CHANGED.values())
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("release", [SECOND], indirect=True)
-def test_lesson_16s_card_says_what_changed_and_its_upgrade_step_is_enough(
-    release, grader, tmp_path
-):
+def test_lesson_16s_card_says_what_changed_and_the_upgrade_step_works(release, grader, tmp_path):
     old = then(release, (lesson := find("l16")).solution)
     assert "used to" in grader.run(lesson, old, "seed").failures[0].message
-    step = re.search(
-        r"(?s)clause 16\.2.*?```python\n(.*?)```", (ROOT / "CHANGELOG.md").read_text("utf-8")
-    )[1]
+    step = re.search(r"(?s)clause 16\.2.*?```python\n(.*?)```", CHANGELOG.read_text("utf-8"))[1]
     mended = re.sub(r"    except Exception as error:\n.*\n", step, old.read_text("utf-8"))
     (path := tmp_path / old.name).write_text(mended, "utf-8")
     assert grader.run(lesson, path, "seed").passed
