@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 NAMES = {
     "calls": ["Run", "typed"],
     "chats": ["send"],
+    "exporting": ["export"],
+    "guarding": ["guard"],
     "jsonrpc": ["ServerError"],
     "l03_tool_gate": ["Refused", "SchemaError", "Tool"],
     "l09_guardrails": ["Limits"],
     "l11_trajectories": ["check_log"],
-    "l13_training_data": ["export"],
     "l15_typed_tools": ["answer_format", "read_answer", "tool"],
     "l16_agent": ["Agent"],
     "l17_context": ["Window", "what_is_left"],
     "l18_pause_and_resume": ["call_key", "decide", "resume", "start"],
-    "l19_mcp": ["connect", "guard", "review"],
+    "l19_mcp": ["connect", "review"],
     "l20_judges": [
         "Tally",
         "consulting",
@@ -39,13 +40,14 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from .calls import Run as Run
     from .calls import typed as typed
     from .chats import send as send
+    from .exporting import export as export
+    from .guarding import guard as guard
     from .jsonrpc import ServerError as ServerError
     from .l03_tool_gate import Refused as Refused
     from .l03_tool_gate import SchemaError as SchemaError
     from .l03_tool_gate import Tool as Tool
     from .l09_guardrails import Limits as Limits
     from .l11_trajectories import check_log as check_log
-    from .l13_training_data import export as export
     from .l15_typed_tools import answer_format as answer_format
     from .l15_typed_tools import read_answer as read_answer
     from .l15_typed_tools import tool as tool
@@ -57,7 +59,6 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from .l18_pause_and_resume import resume as resume
     from .l18_pause_and_resume import start as start
     from .l19_mcp import connect as connect
-    from .l19_mcp import guard as guard
     from .l19_mcp import review as review
     from .l20_judges import Tally as Tally
     from .l20_judges import consulting as consulting

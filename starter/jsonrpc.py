@@ -6,14 +6,17 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from itertools import count
 from shutil import which
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
 from .replies import Json
 
+Ready = TypeVar("Ready")
+
+BAD_PARAMS, INTERNAL_ERROR = -32602, -32603  # two of JSON-RPC's error codes
 LONGEST_LINE = 16_000_000  # bytes
 GRACE = 2.0  # seconds for a server to end, each time that it is asked to
 # All that a server inherits. The rest of your environment has your keys in it.
@@ -60,8 +63,8 @@ class Pipes(asyncio.SubprocessProtocol):
         self.write({"method": method})
 
     async def request(self, method: str, params: Json) -> Json:
-        if self.gone:  # Nothing is sent, so this is a plain failure.
-            raise ServerError(self.epitaph())
+        if self.gone:
+            raise ConnectionError(self.epitaph())
         self.waiting[number := next(self.ids)] = self.loop.create_future()
         try:
             self.write({"id": number, "method": method, "params": params})
@@ -74,7 +77,8 @@ class Pipes(asyncio.SubprocessProtocol):
             del self.waiting[number]
         match answer:
             case {"error": dict(error)}:
-                raise ServerError(str(error.get("message")), error.get("code"), error.get("data"))
+                code = error.get("code") or INTERNAL_ERROR
+                raise ServerError(str(error.get("message")), code, error.get("data"))
             case {"result": dict(result)}:
                 return result
         raise ConnectionError(self.epitaph() if answer is None else "the answer has no result")
@@ -142,7 +146,7 @@ class Pipes(asyncio.SubprocessProtocol):
 
 
 @asynccontextmanager
-async def spawn(command: Sequence[str], env: Mapping[str, str] = {}) -> AsyncIterator[Channel]:
+async def spawn(command: Sequence[str], env: Mapping[str, str] = {}) -> AsyncIterator[Pipes]:
     """Start a server. However the block ends, the server and its own children end with it."""
     if isinstance(command, str) or not command:
         raise TypeError('a command is a list of words, such as ["python", "server.py"]')
@@ -170,6 +174,38 @@ async def spawn(command: Sequence[str], env: Mapping[str, str] = {}) -> AsyncIte
         finally:  # even if those waits are cancelled
             end(by_force=True)
             await pipes.wait_for_the_end()
+
+
+class Child(Generic[Ready]):
+    """A server that is started when it is needed, and again if it has died since."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        env: Mapping[str, str],
+        prepare: Callable[[Channel], Awaitable[Ready]],
+    ) -> None:
+        self.command, self.env, self.prepare = command, env, prepare
+        self.running: tuple[Pipes, Ready] | None = None
+        self.ending, self.lock, self.closed = AsyncExitStack(), asyncio.Lock(), False
+
+    async def ready(self) -> Ready:
+        """What `prepare` made of the live process. One for which it raises is ended at once."""
+        async with self.lock:
+            if not self.closed and (not self.running or self.running[0].gone):
+                await self.ending.aclose()
+                async with AsyncExitStack() as ending:
+                    pipes = await ending.enter_async_context(spawn(self.command, self.env))
+                    self.running = pipes, await self.prepare(pipes)
+                    if not self.closed:
+                        self.ending = ending.pop_all()
+            if self.closed or not self.running:
+                raise ServerError("the connection is closed")
+            return self.running[1]
+
+    async def aclose(self) -> None:
+        self.closed = True
+        await self.ending.aclose()
 
 
 def end_family(pid: int, by_force: bool) -> None:

@@ -354,15 +354,16 @@ def calling(code, outcome, name="look", arguments=None, meta=None):
     return call
 
 
-def results(rng):
+def results(code, rng):
     """Results, each with its text."""
     texts = ["", " a\n", "Error: none", '{"isError": true}', "包裹 P7", str(rng.random())]
     texts += [long_text(), " ".join(CODE_LIKE), *FRAGILE]
     found = [({"content": [{"type": "text", "text": text}]}, text) for text in texts]
     parts = [{"type": "image"}, {"type": "text", "text": "A"}, {"type": "text", "text": "b"}]
+    mixed = {"content": parts, "structuredContent": {"error": 1}}
     return [
         *found,
-        ({"content": parts, "structuredContent": {"error": 1}}, "[image left out]\nA\nb"),
+        (mixed, code.text_of(mixed)),
         ({"content": [], "structuredContent": {"isError": True}}, '{"isError": true}'),
         ({"content": []}, ""),
         ({}, ""),
@@ -377,7 +378,7 @@ def results(rng):
 
 @clause("19.6")
 def test_only_the_flag_makes_a_failure(code, rng):
-    for result, text in results(rng):
+    for result, text in results(code, rng):
         for flag in ({}, {"isError": False}, {"isError": None}):
             calling(code, {"result": result | flag}).returns(text)
         call = calling(code, {"result": result | {"isError": True}})

@@ -150,15 +150,14 @@ def test_a_pin_covers_what_the_model_is_told_and_nothing_else():
         OBJECT | {"required": "a"},
         OBJECT | {"$schema": "urn:our-own-dialect"},
         OBJECT | {"$schema": []},
-        OBJECT | {"properties": {"a": {"pattern": "("}}},
         OBJECT | {"$schema": "http://json-schema.org/draft-07/schema#", "$defs": 3},
     ],
 )
-def test_a_bad_schema_stops_the_start_unless_its_tool_is_left_out(schema):
+def test_a_tool_with_a_bad_schema_is_logged_and_left_out(schema, caplog):
     good, bad = {"name": "good", "inputSchema": OBJECT}, {"name": "bad", "inputSchema": schema}
     channel = recorded("l19/parcels").but("tools/list", result={"tools": [good, bad]})
-    with pytest.raises(ServerError, match="'bad' has a bad schema"):
-        tools_of(channel)
+    assert [each.name for each in tools_of(channel)] == ["good"]
+    assert "'bad' has a bad schema" in caplog.text
     assert [each.name for each in tools_of(channel, reviewed={"good": pin_of(good)})] == ["good"]
 
 

@@ -87,13 +87,13 @@ def test_a_server_gets_only_the_environment_that_it_needs(child, monkeypatch):
 
 
 @pytest.mark.parametrize("habits", [(), pytest.param(("parent",), marks=posix)])
-def test_a_death_leaves_that_write_unknown_and_later_calls_failed(child, habits):
+def test_a_death_leaves_that_write_unknown_and_the_next_call_works(child, habits, caplog):
     async def work(tools):
-        return await use(tools, "die", timeout=None), await use(tools, "echo")
+        return await use(tools, "die", timeout=None), await use(tools, "echo", text="back")
 
     during, after = within(child(*habits), work)
-    assert (during, after.status) == (UNKNOWN, "failed")
-    assert "status 3. out of memory" in after.content
+    assert (during.status, after) == ("unknown", ("ok", "back"))
+    assert "status 3. out of memory" in caplog.text
 
 
 def test_a_death_during_a_read_changed_nothing(child):
@@ -132,14 +132,14 @@ def test_a_ping_is_answered_and_any_other_request_is_refused(child):
 @pytest.mark.parametrize(
     ("name", "why"), [("long_line", "over 100000 bytes"), ("close", "closed its output")]
 )
-def test_a_line_with_no_end_or_a_closed_output_ends_the_connection(child, monkeypatch, name, why):
+def test_a_line_with_no_end_or_a_closed_output_is_a_death(child, monkeypatch, caplog, name, why):
     monkeypatch.setattr(jsonrpc, "LONGEST_LINE", 100_000)
 
     async def work(tools):
         return await use(tools, name, timeout=None), await use(tools, "echo")
 
     during, after = within(child(), work)
-    assert (during, after.status, why in after.content) == (UNKNOWN, "failed", True)
+    assert (during.status, after.status, why in caplog.text) == ("unknown", "ok", True)
 
 
 @slow
@@ -197,7 +197,20 @@ def test_an_error_in_the_block_comes_out_and_a_tool_is_no_use_afterwards(child):
         return await use(tools, "echo")
 
     after = asyncio.run(main())
-    assert (after.status, "the connection is closed" in after.content) == ("failed", True)
+    assert after.status == "refused"
+
+
+@slow
+def test_a_block_that_ends_during_a_restart_leaves_no_process(child, tmp_path):
+    async def main():
+        async with connect(child()) as tools:
+            await use(tools, "die")
+            late = asyncio.create_task(use(tools, "echo"))
+            await asyncio.sleep(0)
+        return await late
+
+    assert asyncio.run(main()).status == "refused"
+    assert survivors(tmp_path) == []
 
 
 def test_a_wrong_pin_raises_and_the_right_one_comes_from_review(child):

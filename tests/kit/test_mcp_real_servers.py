@@ -60,7 +60,7 @@ def test_an_agent_uses_the_official_packages_server(python, monkeypatch, probe_s
         ("track_parcel", {"parcel": 7}),
     ]
     quote, missing, mistyped = results_of([python, PARCELS], calls)
-    assert (quote, missing[0], mistyped[0]) == (("ok", "8.00 EUR"), "failed", "refused")
+    assert (quote, missing[0], mistyped[0]) == (("ok", "8.00 EUR"), "unknown", "refused")
     assert "no parcel P8" in missing[1]
 
 
@@ -80,7 +80,7 @@ def test_an_agent_uses_the_filesystem_server(filesystem, tmp_path):
         ("fs_read_text_file", {}),
     ]
     found = results_of(["node", filesystem, str(folder)], calls, prefix="fs_")
-    assert [status for status, _ in found] == ["ok", "ok", "failed", "refused"]
+    assert [status for status, _ in found] == ["ok", "ok", "unknown", "refused"]
     assert found[1][1] == (folder / "a.txt").read_text("utf-8") == "包裹\nP7"
 
 

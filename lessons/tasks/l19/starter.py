@@ -9,19 +9,23 @@ import asyncio
 import hashlib
 import json
 import re
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 from .calls import typed
+from .histories import is_summary
 from .json_schema import read_schema
-from .jsonrpc import Channel, ServerError, spawn
-from .l03_tool_gate import SchemaError, Tool
+from .jsonrpc import BAD_PARAMS, Channel, Child, ServerError, spawn
+from .l03_tool_gate import Refused, SchemaError, Tool
 from .l04_chat_tools import Message
+from .l09_guardrails import sendable
 from .l15_typed_tools import TypedTool
-from .l17_context import is_summary
+from .mcp_results import text_of
 from .replies import Json
+from .results import Failed
+from .scope import log
 
 VERSION = "2026-07-28"
 OLDER = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")  # These need `initialize`.
@@ -59,20 +63,6 @@ def pin_of(listed: Json) -> str:
     return hashlib.sha256(json.dumps(told, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def text_of(result: Json) -> str:
-    """Given. The text in a tool's result. An image, say, is named and left out."""
-    texts = []
-    for part in result["content"] if isinstance(result.get("content"), list) else []:
-        match part:
-            case {"type": "text", "text": str(text)} | {"resource": {"text": str(text)}}:
-                texts.append(text)
-            case {"type": str(kind)}:
-                texts.append(f"[{kind} left out]")
-    if not texts and "structuredContent" in result:
-        return json.dumps(result["structuredContent"], ensure_ascii=False)
-    return "\n".join(texts)
-
-
 def legal_name(name: str) -> str:
     """Given. A name that the model's API allows. One that must change gets a hash of the old."""
     plain = re.sub(r"[^a-zA-Z0-9_-]", "_", name)
@@ -80,18 +70,43 @@ def legal_name(name: str) -> str:
     return name if plain == name and 0 < len(name) <= 64 else f"{plain[:57]}_{mark}"
 
 
-def as_tool(server: Server, listed: Json, prefix: str = "") -> TypedTool:
+def as_tool(server: Callable[[], Awaitable[Server]], listed: Json, prefix: str) -> TypedTool:
     """Given. A listed tool, behind a gate made from its schema. It is taken to write."""
-    try:
-        parameters, parse = read_schema(listed.get("inputSchema"))
-    except SchemaError as error:
-        raise ServerError(f"{listed['name']!r} has a bad schema: {error}"[:300]) from error
+    parameters, parse = read_schema(listed.get("inputSchema"))
 
     async def function(**arguments: Any) -> str:
-        return await call_tool(server, listed["name"], arguments)
+        try:
+            running = await server()
+        except (ServerError, OSError) as error:
+            log.exception("The server of %r can't be started again", listed["name"])
+            raise Refused("this tool's server has stopped, so nothing was done") from error
+        try:
+            return await call_tool(running, listed["name"], arguments)
+        except ServerError as error:
+            if error.code in (None, BAD_PARAMS):  # Only these words are meant for the model.
+                raise Failed(str(error)) from error
+            raise
 
     name, about = legal_name(prefix + listed["name"]), str(listed.get("description") or "")
-    return TypedTool(name, about, parameters, function, parse, strict=False)
+    return TypedTool(name, sendable(about), parameters, function, parse, strict=False)
+
+
+def as_tools(
+    server: Callable[[], Awaitable[Server]],
+    listed: list[Json],
+    reads_only: Collection[str],
+    prefix: str,
+) -> list[TypedTool]:
+    """Given. A tool whose schema can't be read is logged and left out. It costs no other."""
+    tools = []
+    for each in listed:
+        try:
+            tool = as_tool(server, each, prefix)
+        except SchemaError as error:
+            log.warning("%r has a bad schema, and is left out: %.300r", each["name"], str(error))
+        else:
+            tools.append(replace(tool, reads_only=each["name"] in set(reads_only)))
+    return tools
 
 
 async def meet(channel: Channel, seconds: float) -> tuple[Server, list[Json]]:
@@ -124,10 +139,12 @@ async def tools_from(
     taken. Both use the server's own names. The model sees `prefix` before each.
     """
     server, listed = await meet(channel, seconds)
-    return [
-        replace(as_tool(server, each, prefix), reads_only=each["name"] in set(reads_only))
-        for each in (listed if reviewed is None else choose(listed, reviewed))
-    ]
+
+    async def the_same() -> Server:
+        return server
+
+    chosen = listed if reviewed is None else choose(listed, reviewed)
+    return as_tools(the_same, chosen, reads_only, prefix)
 
 
 @asynccontextmanager
@@ -140,11 +157,22 @@ async def connect(
     env: Mapping[str, str] = {},
     seconds: float = 60.0,
 ) -> AsyncIterator[list[TypedTool]]:
-    """Given. Run a server for the length of a block, and give what `tools_from` gives."""
-    async with spawn(command, env) as channel:
-        yield await tools_from(
-            channel, reviewed=reviewed, reads_only=reads_only, prefix=prefix, seconds=seconds
-        )
+    """Given. Run a server for the length of a block, and give what `tools_from` gives.
+
+    If the server dies, the next call starts it again. Its tools must then be as they first were.
+    """
+    chosen: list[Json] = []
+
+    async def checked(channel: Channel) -> Server:
+        nonlocal chosen, reviewed
+        server, listed = await meet(channel, seconds)
+        chosen = listed if reviewed is None else choose(listed, reviewed)
+        reviewed = {each["name"]: pin_of(each) for each in chosen}
+        return server
+
+    async with aclosing(Child(command, env, checked)) as child:
+        await child.ready()
+        yield as_tools(child.ready, chosen, reads_only, prefix)
 
 
 async def review(command: Sequence[str], env: Mapping[str, str] = {}) -> list[Json]:
