@@ -6,7 +6,8 @@ from openai import AsyncOpenAI
 from callcheck.worlds.long_chat import FIND_ORDER, SAMPLES, support_chat
 from solution.calls import Run
 from solution.l16_agent import Agent
-from solution.l17_context import Window, shorten, summary_by
+from solution.l17_context import Window, shorten
+from solution.summaries import summary_request
 from tools.capture import Studio
 
 
@@ -14,11 +15,10 @@ async def too_long(client: AsyncOpenAI, model: str) -> Run:
     return await Agent(client, model, [FIND_ORDER]).run(support_chat(32))
 
 
-async def summary(client: AsyncOpenAI, model: str) -> str:
-    window = Window(4000)
-    old = shorten(support_chat(32), window)[1:19]
+async def summary(client: AsyncOpenAI, model: str) -> Run:
+    old = shorten(support_chat(32), Window(4000))[1:19]
     writer = Agent(client, model, [], max_tokens=200, temperature=0)
-    return await summary_by(writer, Run([]), window, old)
+    return await writer.run(summary_request(old))
 
 
 def count_tokens(studio: Studio) -> None:

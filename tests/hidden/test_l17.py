@@ -14,7 +14,9 @@ from callcheck.grading import attempt
 from callcheck.replay import tool_call
 from callcheck.worlds.long_chat import support_chat
 from solution.calls import Run
+from solution.histories import SUMMARY
 from tests.hidden.edges import CODE_LIKE, FRAGILE, MANY, TWIN_TEXTS, both_ways, long_text
+from tests.lessons.brief_messages import briefly
 
 clause = pytest.mark.clause
 
@@ -23,8 +25,9 @@ SHAPES = (
     *("u", "s", "su", "su1", "u3", "sua", "ssua2au", "dsu1au2au", "ua1au1a", "suasu1adu2"),
     *("su1121", "su12u", "su2uu", "s1211", "sm112", "smu1au11", "su1am1a", "sua1aus", "su1d"),
     *("suuuu", "suaaaa", "au1au", "su1a3u1"),
+    *("uu", "ua", "usu", "dua", "uma", "uaa", "uua", "u1", "1u", "1a", "1m", "2u", "2a", "11"),
 )
-ALIKE = ("su1au1asu1au", "su111", "uuuu", "su2a2u", "sasasa")
+ALIKE = ("uau", "uuu", "11a", "su1au1asu1au", "su111", "uuuu", "su2a2u", "sasasa")
 LONG = "s" + "u1au2a" * 100 + "d" + "1" * 70
 
 
@@ -58,6 +61,7 @@ def history(code, rng, shape, alike=False):
     def words(least, most):
         if alike:
             return "Same A1 #same ".ljust(most, ".")
+        most = most if len(shape) > 3 else least + 9
         text = f"{rng.choice('AB')}{rng.randint(1, 30)} #{rng.choice(['a', 'b', '单'])} "
         return text.ljust(rng.randint(least, most), rng.choice(".。"))
 
@@ -78,14 +82,14 @@ def history(code, rng, shape, alike=False):
             messages += [
                 {"role": "tool", "tool_call_id": x, "content": words(50, 130)} for x in ids
             ]
-    return messages
+    return briefly(messages)
 
 
 def unusual(code, rng):
     """It has extra keys, missing ones, results out of order, and what only looks like a summary."""
     messages = history(code, rng, "sua3a1auaa")
-    messages[1]["content"] = f"What is {code.SUMMARY}"
-    messages[2]["content"] = code.SUMMARY
+    messages[1]["content"] = f"What is {SUMMARY}"
+    messages[2]["content"] = SUMMARY
     del messages[3]["content"]
     messages[4:7] = messages[6], messages[4], messages[5]
     messages[4]["content"] = '{"unknown": "no word"}'.ljust(90)
@@ -102,14 +106,21 @@ def window_for(code, budget, settings):
 
 
 def histories(code, rng):
-    """Each with the settings of a window."""
+    """Each with the settings of a window. The shortest come first, so that a failure is short."""
+    return sorted(every_history(code, rng), key=lambda case: len(case[0]))
+
+
+def every_history(code, rng):
     for shape in (*SHAPES, *("s" + "".join(rng.choices("uuaa112d", k=7)) for _ in range(3))):
         yield history(code, rng, shape), {"count": characters}
     for shape in ALIKE:
         yield history(code, rng, shape, alike=True), {"count": characters}
+    yield history(code, rng, "ua") * 2, {"count": characters}
     yield history(code, rng, "su1a") * 3, {"count": characters}  # the very same dicts, again
-    yield history(code, rng, "suau1au1aau"), {"count": results_only}
-    yield history(code, rng, "su1a2au1"), {"count": characters, "for_facts": 301}
+    for shape in ("uau", "suau1au1aau"):
+        yield history(code, rng, shape), {"count": results_only}
+    for shape in ("uau", "1a", "su1a2au1"):
+        yield history(code, rng, shape), {"count": characters, "for_facts": 301}
     yield history(code, rng, "su9au9"), {"count": characters}
     yield unusual(code, rng), {"count": characters}
     yield history(code, rng, "su2au1au1"), {"facts": tags}
@@ -171,8 +182,8 @@ def right_shorten(messages, window):
 
 def right_summary(code, text, old, window):
     true, stated = window.facts_in(old), set(window.facts(text))
-    if not stated.issubset(true):
-        return code.summary_message("", true)
+    if not text.strip() or not stated.issubset(true):
+        return None
     return code.summary_message(text, [fact for fact in true if fact not in stated])
 
 
@@ -182,8 +193,8 @@ def right_fit(code, messages, window, text):
         return messages, []
     short = right_shorten(messages, window)
     old, kept = right_split(code, short, window)
-    summaries = [right_summary(code, each, old, window) for each in (text, "") if old]
-    choices = [*(code.with_summary(kept, summary) for summary in summaries), short]
+    summary = old and right_summary(code, text, old, window)
+    choices = [code.with_summary(kept, summary), short] if summary else [short]
     return next(filter(window.fits, choices), None), [old] if old else []
 
 
@@ -315,7 +326,7 @@ def check_summary(code, text, old, window):
 @clause("17.6")
 def test_every_dropped_fact_is_put_back(code, rng):
     texts = (
-        "",
+        ".",
         "Nothing much.",
         "A17",
         "A1 and A1",
@@ -324,17 +335,20 @@ def test_every_dropped_fact_is_put_back(code, rng):
         "订单C-3到了",
     )
     texts += ("E55 D4 A1 Z9 C-3 A17 B20", "  Z9,\n\nthen E55. ", long_text() + " D4")
-    texts += (" \n", f"{code.SUMMARY}\nA17\nAlso mentioned: Z9", "A1 " * 7, "A1 " * 9, *FRAGILE)
+    texts += (f"{SUMMARY}\nA17\nAlso mentioned: Z9", "A1 " * 7, "A1 " * 9)
+    texts += tuple(text for text in FRAGILE if text.strip())
     for text in texts:
         check_summary(code, text, old_messages(code), code.Window(10))
-    for text in ("#red, and Y77", "#Red #单", ""):
+    for text in ("#red, and Y77", "#Red #单", "None"):
         check_summary(code, text, old_messages(code), code.Window(4000, tags))
     check_summary(code, "A greeting.", [{"role": "user", "content": "Hello."}], code.Window(4000))
     for size in (1, 6, MANY):
         facts = [f"K{number}" for number in rng.sample(range(5000), size)]
         old = [{"role": "user", "content": f"See {fact}."} for fact in facts]
         for stated in (0, 1, size // 2, size - 1):
-            check_summary(code, " ".join(rng.sample(facts, stated)), old, code.Window(4000))
+            check_summary(
+                code, " ".join(["See", *rng.sample(facts, stated)]), old, code.Window(4000)
+            )
 
 
 def telling(*facts):
@@ -354,6 +368,13 @@ def test_facts_are_whatever_the_window_finds(code):
     shouting = code.Window(4000, lambda text: tags(text.upper()))
     check_summary(code, "It is #rEd.", old_messages(code), shouting)
     check_summary(code, "Nothing yet.", [], window)
+
+
+@clause("17.7")
+def test_a_blank_text_is_no_summary(code):
+    for old in ([{"role": "user", "content": "Hello."}], [], old_messages(code)):
+        for text in ("", " ", "\n\t\r\n", "\u3000"):
+            check_summary(code, text, old, code.Window(4000))
 
 
 @clause("17.7")
@@ -390,7 +411,7 @@ def summariser(text):
             raise text
         return text
 
-    summarise.given = []
+    summarise.given, summarise.__name__ = [], f"summariser({text!r:.40})"
     return summarise
 
 
@@ -411,7 +432,8 @@ def texts_about(code, messages, window):
 
 def fits(code, rng, every=1):
     """Histories, windows and texts, on both sides of each budget at which the answer changes."""
-    shapes = ("su1au2au", "u1a1ada1u2", "sdmuauauau11", "suau3", "su2", "su", "suauauauauau")
+    shapes = ("su", "uau", "u1u", "su2", "mauu", "suau3", "su1au2au", "u1a1ada1u2")
+    shapes += ("suauauauauau", "sdmuauauau11")
     cases = [(history(code, rng, shape), {"count": characters}) for shape in shapes]
     cases.append((history(code, rng, "su1auau1au"), {"count": characters, "facts": tags}))
     cases.append((history(code, rng, "su1auau1au"), {"count": characters, "for_facts": 90}))
@@ -469,13 +491,15 @@ def test_no_summary_if_stubs_are_enough(code, rng):
 @clause("17.8")
 def test_a_summariser_that_fails(code, earlier):
     errors = [*map(earlier("l04").ReplyError, ("provider_error", "context_limit", "time_limit"))]
+    chat = briefly({"role": "user", "content": text} for text in ("Please. " * 50, "Well?"))
+    window = code.Window(200, count=characters)
     for error in (*errors, TimeoutError(), KeyError("k"), ConnectionError(), ValueError()):
         summarise = summariser(error)
-        call = untouched(awaited(code.fit), support_chat(20), code.Window(2000), summarise)
+        call = untouched(awaited(code.fit), chat, window, summarise)
         call.expect(call.error is error, "let_through", error=error)
         call.expect(len(summarise.given) == 1, "once", got=len(summarise.given))
     stopped = summariser(asyncio.CancelledError())
-    call = attempt(awaited(code.fit), support_chat(20), code.Window(2000), stopped)
+    call = attempt(awaited(code.fit), chat, window, stopped)
     call.raises(asyncio.CancelledError)
 
 
@@ -502,7 +526,7 @@ def test_a_long_history_a_long_summary_and_a_single_old_message(code, rng):
 
 @clause("17.9")
 def test_a_chat_that_is_cut_again_and_again(code, rng):
-    chat, messages = support_chat(60), []
+    chat, messages = briefly(support_chat(60)), []
     window = code.Window(rng.randint(1100, 1500))
     for start in range(0, len(chat), 8):
         messages, text = [*messages, *chat[start : start + 8]], f"Part {start}, for C-204."

@@ -26,7 +26,8 @@ from solution.calls import NOT_RUN, UNKNOWN, Run
 from solution.l09_guardrails import Limits
 from solution.l11_trajectories import check_log
 from solution.l16_agent import Agent
-from solution.l17_context import Window, estimate, is_summary, shorten, summary_by, what_is_left
+from solution.l17_context import Window, estimate, shorten, what_is_left
+from solution.summaries import summary_request
 from tests.kit.loopback import serving
 from tools.capture import Studio
 
@@ -44,8 +45,8 @@ def sent_in(exchange):
     return exchange["request"].get("messages") or exchange["request"]["input"]
 
 
-def check_requests(script, orders):
-    """Each was accepted and within the budget, and the last still names every id."""
+def check_requests(script, orders, let_go=()):
+    """Each was accepted and within the budget, and the last names every id that wasn't let go."""
     assert {exchange["status"] for exchange in script.traffic} == {200}
     for exchange in script.traffic:
         tools = exchange["request"].get("tools")
@@ -53,7 +54,7 @@ def check_requests(script, orders):
         assert not tools or sent_in(exchange)[0] == support_chat(1)[0]
     facts = {f"{kind}-{start + n}" for kind, start in (("A", 1000), ("V", 7000)) for n in orders}
     last = json.dumps(sent_in(script.traffic[-1])).replace("\\n", " ")
-    assert set(WINDOW.facts(last)) == {"C-204", *facts}
+    assert {*WINDOW.facts(last), *let_go} == {"C-204", *facts}
     summaries = sum("tools" not in exchange["request"] for exchange in script.traffic)
     assert 0 < summaries < len(script.traffic) / 4
 
@@ -95,14 +96,17 @@ def test_one_run_of_200_steps(api):
     run = run_virtually(agent.run(support_chat(1)))
     assert (run.stop_reason, run.steps, check_log(run.events)) == ("answered", 200, [])
     assert support_chat(1)[1] in run.messages
-    check_requests(script, range(1, 200))
+    let_go = [fact for note in run.notes for fact in note.get("facts", [])]
+    assert len(let_go) < 100
+    check_requests(script, range(1, 200), let_go)
 
 
 def test_a_history_many_times_the_window_is_taken_in_at_once():
     run = run_virtually(agent_on(script := Script(stand_in)).run(support_chat(500)))
     assert run.stop_reason == "answered"
     assert max(WINDOW.size(sent_in(exchange)) for exchange in script.traffic) <= 4000
-    assert len(WINDOW.facts_in(run.messages)) == 501
+    lost = [fact for note in run.notes for fact in note.get("facts", [])]
+    assert len({*WINDOW.facts_in(run.messages), *lost}) == 501
 
 
 def test_a_summary_is_paid_for_and_is_no_step():
@@ -117,14 +121,6 @@ def test_a_summary_is_paid_for_and_is_no_step():
 def test_a_failed_summary_leaves_the_history_as_it_was():
     run = run_virtually(agent_on(Script(http_error(503, "Busy."))).run(support_chat(32)))
     assert (run.stop_reason, run.messages) == ("provider_error", support_chat(32))
-
-
-def test_a_summary_that_was_cut_off_leaves_only_the_facts():
-    script = Script(chat_reply("Ada wants", finish="length"), stand_in)
-    run = run_virtually(agent_on(script).run(support_chat(32)))
-    assert is_summary(run.messages[1])
-    assert "Ada wants" not in run.messages[1]["content"]
-    assert "C-204" in run.messages[1]["content"]
 
 
 def test_a_message_that_is_larger_than_the_window_is_never_sent():
@@ -157,13 +153,22 @@ def test_the_opening_is_the_servers_own_refusal_of_the_chat_on_show():
     assert sum(message["role"] == "assistant" for message in chat) == 31
     error = load("l17/too_long").exchanges[0]["response"]["error"]
     assert (error["n_prompt_tokens"], error["n_ctx"]) == (4098, 4096)
-    assert round(WINDOW.size(chat) + WINDOW.count(agent.specs), -2) == 5700
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_size_of_the_chat_is_the_same_in_the_prose_and_on_the_page(language):
+    lesson, chat = find("l17", language), support_chat(32)
+    assert f"{WINDOW.size(chat):,}" in lesson.guesses["estimate"].answer
+    roles = ("system", "user", "assistant", "tool")
+    shown = {role: WINDOW.size([each for each in chat if each["role"] == role]) for role in roles}
+    assert sum(shown.values()) == WINDOW.size(chat)
+    assert str(shown) in lesson.notebook.read_text("utf-8")
 
 
 def test_the_summary_on_show_drops_the_invoices_and_the_move():
     old, client = shorten(support_chat(32), WINDOW)[1:19], async_client("l17/summary", strict=True)
     writer = Agent(client, "recorded", [], max_tokens=200, temperature=0)
-    text = run_virtually(summary_by(writer, Run([]), WINDOW, old))
+    text = run_virtually(writer.run(summary_request(old))).answer
     true, stated = set(WINDOW.facts_in(old)), set(WINDOW.facts(text))
     assert true - stated == {"V-7001", "V-7002", "V-7003", "V-7004"}
     assert stated <= true

@@ -1,4 +1,7 @@
-"""Lesson 17's examples. Here a token is one character of content, so you can count by eye."""
+"""Lesson 17's examples. Here a token is one character of content, so you can count by eye.
+
+A failure shows each message briefly: its role, its first words, and its length in brackets.
+"""
 
 from copy import deepcopy
 
@@ -8,16 +11,21 @@ from callcheck.clock import awaited
 from callcheck.grading import attempt
 from callcheck.replay import tool_call
 from solution.calls import Run
+from tests.lessons.brief_messages import Brief
 
 clause = pytest.mark.clause
 
-RULES = {"role": "system", "content": "Be brief."}
-FIRST = {"role": "user", "content": "Where is A1?"}
-CALL = {"role": "assistant", "content": None, "tool_calls": [tool_call("find", {"id": "A1"})]}
-RESULT = {"role": "tool", "tool_call_id": "call_1", "content": "It is in parcel P7".ljust(200, ".")}
+RULES = Brief({"role": "system", "content": "Be brief."})
+FIRST = Brief({"role": "user", "content": "Where is A1?"})
+CALL = Brief(
+    {"role": "assistant", "content": None, "tool_calls": [tool_call("find", {"id": "A1"})]}
+)
+RESULT = Brief(
+    {"role": "tool", "tool_call_id": "call_1", "content": "It is in parcel P7".ljust(200, ".")}
+)
 STUB = RESULT | {"content": "[This result has been shortened.] P7"}
-ANSWER = {"role": "assistant", "content": "On its way."}
-SECOND = {"role": "user", "content": "And B2?"}
+ANSWER = Brief({"role": "assistant", "content": "On its way."})
+SECOND = Brief({"role": "user", "content": "And B2?"})
 CHAT = [RULES, FIRST, CALL, RESULT, ANSWER, SECOND]  # 9 + 12 + 1 + 200 + 11 + 7 = 240 tokens
 
 
@@ -34,7 +42,7 @@ def summariser(text):
         summarise.given.append(old)
         return text
 
-    summarise.given = []
+    summarise.given, summarise.__name__ = [], f"summariser({text!r:.40})"
     return summarise
 
 
@@ -80,9 +88,11 @@ def test_a_dropped_fact_is_put_back(code):
 
 
 @clause("17.7")
-def test_a_made_up_fact_costs_the_summary_its_words(code):
-    call = attempt(code.checked_summary, "A1 is in parcel P9.", chat()[1:5], code.Window(100))
-    call.returns(code.summary_message("", ["A1", "P7"]))
+@pytest.mark.parametrize("text", ["It is A2.", ""])
+def test_a_made_up_fact_or_a_blank_is_no_summary(code, text):
+    call = attempt(code.checked_summary, text, [Brief(FIRST)], code.Window(100))
+    call.expect(call.value != code.summary_message("", ["A1"]), "no_summary")
+    call.returns(None)
 
 
 @clause("17.8")
@@ -95,10 +105,20 @@ def test_a_history_that_just_fits_is_left_alone(code):
 
 @clause("17.9")
 def test_a_summary_stands_for_the_old_messages(code):
-    long = {"role": "user", "content": "Where is A1?".ljust(300, "?")}
+    long = Brief(role="user", content="Where is A1?".ljust(300, "?"))
     messages, window = [RULES, long, ANSWER, SECOND], code.Window(200, count=characters)
     call = attempt(awaited(code.fit), deepcopy(messages), window, summariser("She wants A1."))
     call.returns([RULES, code.summary_message("She wants A1."), ANSWER, SECOND])
+
+
+@clause("17.9")
+@pytest.mark.parametrize("text", ["It is A2.", "Too long. " * 12])
+def test_the_old_messages_stay_if_no_summary_will_do(code, earlier, text):
+    messages = [Brief(role="user", content="Never wipe A1".ljust(120, "!")), Brief(SECOND)]
+    window = code.Window(120, count=characters)
+    call = attempt(awaited(code.fit), messages, window, summariser(text))
+    call.expect(call.result != [code.summary_message("", ["A1"]), SECOND], "no_loss")
+    call.raises(earlier("l04").ReplyError)
 
 
 @clause("17.9")

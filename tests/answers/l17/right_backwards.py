@@ -114,9 +114,9 @@ def shorten(messages, window):
 
 def checked_summary(text, old, window):
     true = window.facts_in(old)
-    words = text if set(window.facts(text)).issubset(true) else ""
-    stated = window.facts(words)
-    return summary_message(words, tuple(fact for fact in true if fact not in stated))
+    stated = window.facts(text)
+    if text.split() and set(stated).issubset(true):
+        return summary_message(text, tuple(fact for fact in true if fact not in stated))
 
 
 async def choices(messages, window, summarise):
@@ -124,9 +124,8 @@ async def choices(messages, window, summarise):
     short = shorten(messages, window)
     if window.size(short) > window.target:
         old, kept = split(short, window)
-        if old:
-            yield with_summary(kept, checked_summary(await summarise(old), old, window))
-            yield with_summary(kept, summary_message("", window.facts_in(old)))
+        if old and (summary := checked_summary(await summarise(old), old, window)):
+            yield with_summary(kept, summary)
     yield short
 
 

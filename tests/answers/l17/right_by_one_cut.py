@@ -116,9 +116,9 @@ def checked_summary(text, old, window):
     missing = window.facts_in(old)
     for fact in set(window.facts(text)):
         if fact not in missing:
-            return checked_summary("", old, window)
+            return None
         missing.remove(fact)
-    return summary_message(text, missing)
+    return None if text == "" or text.isspace() else summary_message(text, missing)
 
 
 async def fit(messages, window, summarise):
@@ -127,8 +127,8 @@ async def fit(messages, window, summarise):
         choices = [shorten(messages, window)]
         old, kept = split(choices[0], window)
         if old and window.fits(kept):
-            for text in ("", await summarise(old)):
-                choices.append(with_summary(kept, checked_summary(text, old, window)))
+            summary = checked_summary(await summarise(old), old, window)
+            choices += [] if summary is None else [with_summary(kept, summary)]
     while choices:
         if window.fits(choice := choices.pop()):
             return choice

@@ -174,8 +174,8 @@ def checked_summary(text: str, old: list[Message], window: Window) -> Message:
     """Return a summary message that holds every fact in `old`, and no other."""
     true = window.facts_in(old)
     stated = set(window.facts(text))
-    if not stated.issubset(true):
-        return summary_message("", true)
+    if not text.strip() or not stated.issubset(true):
+        return None
     return summary_message(text, [fact for fact in true if fact not in stated])
 
 
@@ -186,8 +186,9 @@ async def fit(messages: list[Message], window: Window, summarise: Summarise) -> 
     short = shorten(messages, window)
     old, kept = split(short, window)
     if old:
-        for text in (await summarise(old), ""):
-            candidate = with_summary(kept, checked_summary(text, old, window))
+        summary = checked_summary(await summarise(old), old, window)
+        if summary is not None:
+            candidate = with_summary(kept, summary)
             if window.fits(candidate):
                 return candidate
     if window.fits(short):
