@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os.path import commonprefix
+from textwrap import indent
 
 from callcheck import ROOT
 from callcheck.course import is_lesson_module
@@ -18,7 +19,6 @@ from callcheck.library.pruning import ALL, Need, need_for, prune
 from callcheck.library.source import Module
 
 HOME = "solution"  # the package's name in the course
-ABOUT = "A small agent library. README.md says how to use it."
 
 
 def reference() -> dict[str, str]:
@@ -46,17 +46,20 @@ class Package:
     @cached_property
     def public(self) -> list[Import]:
         found = (x for each in source.parse(self.sources["__init__"]).body for x in each.imports)
-        return [each._replace(alias="") for each in found if each.module.startswith(".")]
+        return [each for each in found if each.module.startswith(".")]
 
     @cached_property
     def by_number(self) -> dict[int, str]:
         return {number: self.place(x) for x in self.plan if (number := number_of(x))}
 
-    def read(self, module: str) -> Module:
-        text = without_course(self.sources[module], number_of(module), self.by_number)
+    def reworded(self, text: str) -> str:
         for old, new in self.wording.items():
             text = text.replace(old, new)
-        found = source.parse(text)
+        return text
+
+    def read(self, module: str) -> Module:
+        text = without_course(self.sources[module], number_of(module), self.by_number)
+        found = source.parse(self.reworded(text))
         job = self.plan.get(module, {}).get("job")
         return replace(found, docstring=f'"""{job}"""') if job else found
 
@@ -103,9 +106,11 @@ class Package:
         return self.modules[module].text(lambda each: self.relative(each, module), ())
 
     def front(self) -> str:
-        top = block((self.relative(each, "__init__") for each in self.public), ())
-        names = "".join(f'    "{name}",\n' for name in sorted(x.name for x in self.public))
-        return f'"""{ABOUT}"""\n\n{top}\n\n__all__ = [\n{names}]\n'
+        """The course's own `__init__.py`, with the modules' new places."""
+        top = indent(block((self.relative(each, "__init__") for each in self.public), ()), "    ")
+        text = re.sub(r"(?m)(^    from \..*\n)+", f"{top}\n", self.sources["__init__"])
+        text = re.sub(r'(?m)(?<=^    ")\w+(?=": )', lambda found: self.place(found[0]), text)
+        return self.reworded(text)
 
     def files(self) -> dict[str, str]:
         return {

@@ -282,7 +282,9 @@ def test_the_copy_builds_and_passes_its_tests_with_the_course_gone(course, tmp_p
     venv.create(tmp_path / "venv")
     [packages] = tmp_path.glob("venv/**/site-packages")
     (packages / "own.pth").write_text(f"{site}\n{tmp_path / 'packages'}\n", "utf-8")
-    own_python = next(tmp_path.glob("venv/*/python*"))
+    own_python = shutil.which(
+        "python", path=tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    )
     succeeds("-c", OWN_TESTS, cwd=project, executable=own_python)
 
 
