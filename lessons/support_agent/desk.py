@@ -27,12 +27,6 @@ class Desk:
     def __init__(self, agent: Agent, store: Store, payments: Payments) -> None:
         self.agent, self.store, self.payments = agent, store, payments
         self.tasks: set[asyncio.Task[None]] = set()
-        self.door = asyncio.Lock()
-
-    async def make_way(self) -> None:
-        """Let requests in one at a time, so that a crowd's writes don't add up to one stall."""
-        async with self.door:
-            await asyncio.sleep(0)
 
     def answer(self, chat: str, text: str) -> AsyncIterator[Json]:
         return self.launch(chat, lambda agent: send(agent, self.store, chat, opening(text)))

@@ -17,7 +17,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, Field, StrictBool
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from solution import decide
+from solution import decide, make_way
 
 from .accounts import NAME, Account, Accounts
 from .agent import customer_of, open_store
@@ -75,7 +75,7 @@ async def staff_name(account: Annotated[Account, Depends(signed_in)]) -> str:
 
 async def desk_of(request: Request) -> Desk:
     desk: Desk = request.state.desk
-    await desk.make_way()
+    await make_way()  # or a crowd's uses of the store would add up to one long stall
     return desk
 
 
