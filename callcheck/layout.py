@@ -26,6 +26,7 @@ PARTS = (
     "requirements-train.txt",
     "requirements-site.txt",
     *("README.md", "README.zh.md", "AGENTS.md", ".agents", ".gitignore", ".gitattributes"),
+    "CHANGELOG.md",
     *(".devcontainer", ".github/workflows/grade.yml"),
     *("docs", "lessons", "recordings", "solution", "tests", "tools", "starter/__init__.py"),
 )
