@@ -37,7 +37,8 @@ def prune(modules: dict[str, Module], needs: Iterable[Need]) -> dict[str, Module
             for each in [part] if isinstance(part, Import) else part.imports:
                 waiting.extend(need_for(each, name, modules))
             if isinstance(part, Statement):
-                waiting.extend((name, used, name) for used in sorted(part.uses))
+                # What it binds counts too: `x |= y` and `del x` need an earlier `x`.
+                waiting.extend((name, used, name) for used in sorted(part.uses | part.binds))
 
     while waiting:
         name, wanted, importer = need = waiting.pop()

@@ -308,4 +308,4 @@ def test_the_safety_tests_pass_on_each_of_our_unlike_right_answers(chosen, tmp_p
     assert theirs and all(package.sources[module] != ours[module] for module in theirs)
     write_all(tmp_path / "copy", project_files(package))
     succeeds("-m", "ruff", "check", "--select", "F", cwd=tmp_path / "copy")
-    succeeds("-m", "pytest", "-q", cwd=tmp_path / "copy")
+    succeeds("-m", "pytest", "tests", "support_agent/test_support.py", cwd=tmp_path / "copy")

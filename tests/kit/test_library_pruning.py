@@ -22,6 +22,7 @@ WAYS = {
         "T = {}\nT['a'] = 1\nT |= {'b': 2}\nT.update(c=1)\nfor k in 'xy': T[k] = 1\n"
         "_ = T.setdefault('z', 1)\ndef found(): return sum(T.values())"
     ),
+    "a table that nothing reads": "T = {}\nT |= {1: 2}\nU = 1\ndel U\ndef found(): return 7",
     "subclasses": (
         "class Rule: pass\nclass Seven(Rule): n = 7\ndef found(): return Rule.__subclasses__()[0].n"
     ),
