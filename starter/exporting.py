@@ -1,5 +1,7 @@
 """Given. Turns an agent's own runs into training data."""
 
+import json
+import re
 from collections.abc import Callable, Iterable
 
 from .calls import Run
@@ -11,6 +13,7 @@ from .replies import Json
 
 Check = Callable[[Run], list[str]]
 CHAT_FIELDS = ("role", "content", "name", "tool_calls", "tool_call_id")
+MARKER = re.compile(r"<\|\w+\|>")  # such as <|im_end|>, which a tokenizer reads as a turn's end
 
 
 def export(runs: Iterable[Run | Json], check: Check = lambda run: []) -> tuple[str, str]:
@@ -36,6 +39,8 @@ def as_record(run: Run, check: Check) -> Json:
         prompt, problems = history, ["the history doesn't end as the log does, as after a cut"]
     elif not run.tools and any(event["kind"] == "call" for event in run.events):
         problems = [*problems, "the run doesn't say which tools the model had"]
+    if marker := MARKER.search(json.dumps([history, run.tools])):
+        problems = [*problems, f"its text holds a chat template's marker, {marker[0]}"]
     return record | {"prompt": prompt, "problems": [*problems, *check(run)]}
 
 
