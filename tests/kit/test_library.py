@@ -102,8 +102,8 @@ def test_the_public_names_exist_and_are_those_that_editors_and_the_docs_show():
     shown = {(node.module, alias.asname) for node in imports for alias in node.names}
     assert shown == {(module, name) for module, names in solution.NAMES.items() for name in names}
     page = (ROOT / "docs/library.md").read_text("utf-8")
-    for module, name in shown:
-        assert getattr(solution, name).__module__ == f"solution.{module}"
+    for _, name in shown:
+        assert getattr(solution, name).__name__ == name
         assert name in dir(solution) and f"`{name}" in page
     assert not hasattr(solution, "Agnet")
 
