@@ -45,9 +45,10 @@ class Durable(Runner):
         self.store, self.saved = store, saved
 
     def is_ready(self, calls: list[Call]) -> bool:
-        if ready := checkpoint(self.store, self.saved, calls):
-            self.store.allow_for_waiting([ticket_for(self.saved, call) for call in calls])
-        return ready
+        if not checkpoint(self.store, self.saved, calls):
+            return False
+        self.store.allow_for_waiting([ticket_for(self.saved, call) for call in calls])
+        return True
 
     async def perform(self, call: Call) -> Result:
         ticket = ticket_for(self.saved, call)

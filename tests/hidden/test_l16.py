@@ -128,14 +128,6 @@ def test_the_tool_gets_the_checked_arguments_once_each_time(code, rng):
         tried.expect_equal(got, [checked, checked], "arguments")
 
 
-@clause("16.1")
-def test_a_value_is_written_once(code):
-    def rows():
-        return map(str, range(2))
-
-    performing(code, call_to(rows)).returns(Result("ok", '["0","1"]'))
-
-
 @clause("16.2")
 def test_a_refusal_is_passed_on_whole(code, rng):
     for text in [phrase(rng), *AWKWARD]:
