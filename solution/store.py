@@ -108,6 +108,7 @@ class Store(StoreFile):
         sql = "UPDATE runs SET version = version + 1, run = ?, seal = ?, stop_reason = ?"
         sql += " WHERE id = ? AND version = ?"
         if not self.changes(sql, text, seal(text), saved.run.stop_reason, saved.id, saved.version):
+            saved.run.stop("")  # Whatever answer it has come to is no longer the run's.
             raise Overtaken(f"the run {saved.id!r} has been taken up elsewhere")
         saved.version += 1
 

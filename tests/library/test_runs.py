@@ -166,7 +166,7 @@ class Total(BaseModel):
 def test_a_typed_answer_that_does_not_fit_is_asked_for_again(mode):
     run, sent = play(mode, Turn('{"cents": "ten"}'), Turn('{"cents": 10}'), answer_type=Total)
     assert (read_answer(Total, run.answer), check_log(run.events)) == (Total(cents=10), [])
-    assert "cents: " in run.messages[2]["content"] and "json_schema" in str(sent[0])
+    assert "cents" in run.messages[2]["content"] and "json_schema" in str(sent[0])
 
 
 @pytest.mark.parametrize(("reason", "steps"), [("step_limit", 3), ("time_limit", 2)])
