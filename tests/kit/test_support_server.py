@@ -103,8 +103,9 @@ def server(tmp_path):
     return Server(tmp_path)
 
 
-def test_the_tests_that_ship_with_it_pass_in_the_course():
+def test_the_tests_that_ship_with_it_pass_in_the_course(tmp_path):
     command = [sys.executable, "-m", "pytest", "lessons/support_agent/test_server.py"]
+    command.append(f"--basetemp={tmp_path}")
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (result.returncode, "skipped" in result.stdout) == (0, False), result.stdout
 
