@@ -12,7 +12,7 @@ import threading
 import pytest
 
 from callcheck import ROOT
-from callcheck.library.choosing import reference
+from callcheck.library.package import Package, reference
 from callcheck.library.project import project_files
 from callcheck.library.writing import write_all
 from callcheck.replay import stream, tool_call
@@ -56,7 +56,7 @@ def report(process):
 
 
 def test_it_compares_two_prompts_in_the_copied_library(tmp_path):
-    write_all(tmp_path, project_files("my_agent", reference()))
+    write_all(tmp_path, project_files(Package("my_agent", reference())))
     with serving(scripted) as (url, _):
         old, new = (report(start(tmp_path, n, url, "--concurrency", "4")) for n in (0, 1))
     assert [x["pass_hat_k"]["score"] for x in (old, new, new["earlier"])] == [0.75, 1, 0.75]
@@ -83,6 +83,6 @@ def test_it_carries_on_after_a_kill(course, name):
         killed.set()
         with (course.root / ".support/current.jsonl").open("ab") as file:
             file.write(b'{"id": "unwanted_mug", "tri')
-        found = report(start(course.root, 0, url))
+        found = report(start(course.root, 0, url, "--resume"))
     assert (found["reused"], len(seen)) == (5, 12 + 2 * 11)
     assert (found["counts"]["passed"], found["counts"]["failed"], found["tokens"]) == (12, 4, 320)
