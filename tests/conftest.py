@@ -41,3 +41,14 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if uses_hypothesis(item.path):
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Some tests log half a surrogate pair, which xdist can't send from one process to another."""
+    report = yield
+    report.sections = [
+        (title, text.encode("utf-8", "backslashreplace").decode())
+        for title, text in report.sections
+    ]
+    return report
