@@ -24,6 +24,6 @@ if __name__ == "__main__":
     sys.path.insert(0, here)
     __import__("callcheck")
     del sys.path[0]
-    from callcheck.cli.bootstrap import main
+    from callcheck.setup.bootstrap import main
 
     sys.exit(main(sys.argv[1:]))

@@ -21,7 +21,7 @@ from statistics import median
 import psutil
 
 from callcheck.course import Lesson, find, lessons
-from callcheck.grading.loading import short_path
+from callcheck.grading.loader import short_path
 from tools.command import parser_for
 from tools.copies import fresh_copy
 
@@ -34,10 +34,10 @@ PLAIN_PYTEST = ("-m", "pytest", "-q", "-p", "no:nbval", "-p", "no:hypothesispyte
 KERNEL = """
 import statistics, sys, time
 from callcheck.cells import Cell, stub_of
-from callcheck.notebook import exercising, open_lesson
+from callcheck.notebook import exercise_panel, open_lesson
 
 lesson, shown = open_lesson(sys.argv[1]), []
-exercising.display = lambda panel: shown.append((time.perf_counter(), panel.static.text))
+exercise_panel.display = lambda panel: shown.append((time.perf_counter(), panel.static.text))
 for step in lesson.lesson.steps:
     stub, seconds = stub_of(lesson.lesson, step), []
     for run in range(int(sys.argv[2]) + 1):

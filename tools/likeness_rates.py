@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import combinations, product
 from pathlib import Path
 
-from callcheck.classroom.comparing import ALIKE, Work, share
 from callcheck.classroom.fingerprints import fingerprint, parts
+from callcheck.classroom.likeness_groups import ALIKE, Work, share
 from callcheck.course import Lesson, lessons
 from tests.answers import right_answers
 from tools.command import parser_for

@@ -16,7 +16,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from callcheck.course import Lesson, lessons
-from callcheck.grading.loading import short_path
+from callcheck.grading.loader import short_path
 from tools.command import parser_for
 from tools.copies import fresh_copy
 

@@ -16,7 +16,7 @@ from typing import Any
 
 from callcheck import ROOT
 from callcheck.course import Lesson, lessons
-from callcheck.grading.loading import MODULE_BYTES
+from callcheck.grading.loader import MODULE_BYTES
 from callcheck.progress import claim_code
 from tests.answers import FOLDER, source_of, wrong_answers
 from tools.command import parser_for

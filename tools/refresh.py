@@ -14,7 +14,7 @@ from pathlib import Path
 
 from callcheck import ROOT, CallcheckError
 from callcheck.course import Lesson, find, is_lesson_module, lessons
-from callcheck.grading.loading import short_path
+from callcheck.grading.loader import short_path
 from callcheck.manifest import MANIFEST
 from tests.answers import FOLDER as ANSWERS
 from tools import manifest, notebooks, schemas, translations

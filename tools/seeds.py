@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from callcheck.course import Lesson, find, lessons
-from callcheck.grading.loading import short_path
+from callcheck.grading.loader import short_path
 from tests.answers import right_answers
 from tools.command import parser_for
 

@@ -27,7 +27,7 @@ def session_of(shell: Any) -> Any:
 
 
 def reveal(shell: Any, _: str) -> object:
-    from callcheck.grading.loading import read_source, short_path
+    from callcheck.grading.loader import read_source, short_path
     from callcheck.notebook import card, code_block, columns, note
 
     session = session_of(shell)

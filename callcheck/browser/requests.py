@@ -10,7 +10,7 @@ from IPython.display import publish_display_data
 
 from callcheck import CallcheckError
 from callcheck.classroom.export import write_export
-from callcheck.classroom.importing import SomeoneElses, import_export
+from callcheck.classroom.imports import SomeoneElses, import_export
 from callcheck.course import lessons
 from callcheck.grading import grade_all
 from callcheck.page.link import NEWS

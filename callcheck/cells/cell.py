@@ -18,7 +18,7 @@ from callcheck.clock import awaits, compiled
 from callcheck.course import Lesson, Step
 from callcheck.files import MB, back_up, digest_of, unused_name, write_atomically
 from callcheck.grading.imports import Forbid, named_by
-from callcheck.grading.loading import MODULE_BYTES, read_source, short_path, syntax_fault
+from callcheck.grading.loader import MODULE_BYTES, read_source, short_path, syntax_fault
 from callcheck.progress import Progress
 from callcheck.words import say
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from callcheck.classroom.audit import Report, row_for
-from callcheck.classroom.borrowing import borrowed
+from callcheck.classroom.borrowed import borrowed
 from callcheck.classroom.downloads import Receipt
 from callcheck.classroom.marks import points
 from callcheck.classroom.submission import Submission

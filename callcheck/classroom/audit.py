@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from callcheck import CallcheckError, manifest
-from callcheck.classroom.borrowing import borrowed
+from callcheck.classroom.borrowed import borrowed
 from callcheck.classroom.downloads import Reader, Receipt
-from callcheck.classroom.finding import Found
+from callcheck.classroom.hand_ins import Found
 from callcheck.classroom.likeness import is_copy
 from callcheck.classroom.submission import Submission, Unreadable, misnamed_as
 from callcheck.course import Lesson, find, lessons

@@ -18,7 +18,7 @@ from callcheck.classroom.submission import (
 from callcheck.course import Lesson
 from callcheck.files import back_up, typed_path, write_atomically
 from callcheck.grading import Verdict
-from callcheck.grading.loading import MODULE_BYTES
+from callcheck.grading.loader import MODULE_BYTES
 from callcheck.progress import Progress
 from callcheck.words import say
 

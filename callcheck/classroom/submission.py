@@ -13,7 +13,7 @@ from typing import IO, Any
 from callcheck import CallcheckError
 from callcheck.course import lessons
 from callcheck.files import MB, OverLimit, decode, parse_json, read_at_most
-from callcheck.grading.loading import MODULE_BYTES
+from callcheck.grading.loader import MODULE_BYTES
 from callcheck.progress.store import PROGRESS_BYTES, is_entry, is_id, is_name
 from callcheck.words import say
 

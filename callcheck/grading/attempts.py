@@ -13,9 +13,9 @@ from typing import Any, ClassVar, NoReturn
 
 from callcheck.clock import Stuck
 from callcheck.grading.imports import ForbiddenImport
-from callcheck.grading.loading import LOADED_FILES, quote_line
-from callcheck.grading.printing import Printed
-from callcheck.grading.showing import (
+from callcheck.grading.loader import LOADED_FILES, quote_line
+from callcheck.grading.printed import Printed
+from callcheck.grading.short_text import (
     first_difference,
     show,
     show_difference,

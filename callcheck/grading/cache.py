@@ -10,9 +10,9 @@ from pathlib import Path
 from callcheck import ROOT, manifest
 from callcheck.course import Lesson
 from callcheck.files import MB, OverLimit, parse_json, read_at_most, write_atomically
-from callcheck.grading.loading import MODULE_BYTES, own_files
+from callcheck.grading.loader import MODULE_BYTES, own_files
 from callcheck.grading.verdict import Verdict
-from callcheck.installed import versions
+from callcheck.packages import versions
 
 FOLDER = ROOT / ".callcheck" / "verdicts"
 INSTALLED = json.dumps([sys.version, *map(versions().get, ("openai", "pytest"))])

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from callcheck.course import Lesson, lessons
 from callcheck.grading.imports import siblings_of
-from callcheck.grading.loading import LoadError, read_source, short_path
+from callcheck.grading.loader import LoadError, read_source, short_path
 from callcheck.grading.verdict import Verdict
 from callcheck.words import say
 

@@ -11,7 +11,7 @@ import pytest
 
 from callcheck.course import Lesson, find
 from callcheck.grading.attempts import Attempt
-from callcheck.grading.loading import load, unload
+from callcheck.grading.loader import load, unload
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

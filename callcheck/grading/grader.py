@@ -12,7 +12,7 @@ from callcheck import IN_BROWSER
 from callcheck.course import Lesson, Step
 from callcheck.grading import cache
 from callcheck.grading.capstone import with_causes
-from callcheck.grading.loading import LoadError, read_source
+from callcheck.grading.loader import LoadError, read_source
 from callcheck.grading.verdict import Verdict, unchecked
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ import psutil
 
 from callcheck.course import Allowance
 from callcheck.files import MB
-from callcheck.grading.loading import LOADED_FILES, quote_line
+from callcheck.grading.loader import LOADED_FILES, quote_line
 from callcheck.words import say
 
 hard_exit = os._exit

@@ -21,8 +21,8 @@ from callcheck.clock import other_loop_set_aside, run_virtually
 from callcheck.course import Lesson
 from callcheck.files import MB
 from callcheck.grading import cache
-from callcheck.grading.judging import Check, Judge, warm_up
-from callcheck.grading.loading import LOADED_FILES, quote_line, short_path
+from callcheck.grading.judge import Check, Judge, warm_up
+from callcheck.grading.loader import LOADED_FILES, quote_line, short_path
 from callcheck.grading.outcome import Event, read_outcome
 from callcheck.grading.verdict import Verdict
 from callcheck.words import say

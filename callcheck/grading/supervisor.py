@@ -16,7 +16,7 @@ import psutil
 
 from callcheck import ROOT, CallcheckError
 from callcheck.course import Allowance, Lesson
-from callcheck.grading.loading import own_files, quote_line
+from callcheck.grading.loader import own_files, quote_line
 from callcheck.grading.meter import TICK, Meter
 from callcheck.grading.outcome import read_outcome
 from callcheck.grading.verdict import Verdict

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 from callcheck.course import find
 from callcheck.grading.guards import Guards, hard_exit
-from callcheck.grading.judging import Check, Judge, warm_up
+from callcheck.grading.judge import Check, Judge, warm_up
 from callcheck.grading.outcome import Event
 from callcheck.words import speak
 

@@ -6,7 +6,7 @@ Their file keeps the given code of the day when they began it, which may have be
 import ast
 
 from callcheck.course import Lesson
-from callcheck.grading.loading import read_source
+from callcheck.grading.loader import read_source
 from callcheck.library import source
 from callcheck.library.source import Module
 

@@ -11,7 +11,7 @@ from textwrap import indent
 
 from callcheck import ROOT
 from callcheck.course import is_lesson_module
-from callcheck.grading.loading import read_source
+from callcheck.grading.loader import read_source
 from callcheck.library import source
 from callcheck.library.imports import Import, block
 from callcheck.library.prose import without_course

@@ -1,8 +1,8 @@
 """What notebooks and lesson widgets use: `open_lesson`, `Play`, and ready-made views."""
 
-from callcheck.notebook.overview import show_progress
 from callcheck.notebook.pictures import conversation, origin, provenance, reply_of, state_diff, wire
-from callcheck.notebook.playing import Play, editor, menu
+from callcheck.notebook.play_panel import Play, editor, menu
+from callcheck.notebook.progress_panel import show_progress
 from callcheck.notebook.rewording import as_recorded
 from callcheck.notebook.session import Session, open_lesson
 from callcheck.notebook.views import (

@@ -15,9 +15,9 @@ from callcheck.cells.cell import HEADER
 from callcheck.cells.source import Function
 from callcheck.clock import Stuck, evaluated
 from callcheck.grading.attempts import line_of
-from callcheck.grading.printing import Printed
-from callcheck.grading.showing import show_error
-from callcheck.notebook.exercising import ExercisePanel
+from callcheck.grading.printed import Printed
+from callcheck.grading.short_text import show_error
+from callcheck.notebook.exercise_panel import ExercisePanel
 from callcheck.notebook.views import card, code_block, note
 from callcheck.notebook.work import Work
 from callcheck.page.link import request

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets
 
 from callcheck import CallcheckError
-from callcheck.grading.showing import show_error
+from callcheck.grading.short_text import show_error
 from callcheck.notebook.views import Html, card, code_block, note, tag
 from callcheck.page.link import request
 from callcheck.words import say

@@ -6,7 +6,7 @@ from typing import Any
 
 from openai import AsyncOpenAI, OpenAI
 
-from callcheck.grading.showing import first_difference
+from callcheck.grading.short_text import first_difference
 from callcheck.notebook.rewording import reworded
 from callcheck.notebook.views import (
     Html,

@@ -11,14 +11,14 @@ from openai import AsyncOpenAI, OpenAI
 from callcheck import replay
 from callcheck.cells.source import Source, as_cell
 from callcheck.course import Lesson, find
-from callcheck.grading.loading import read_source
-from callcheck.notebook.checking import CheckPanel
-from callcheck.notebook.guessing import GuessPanel, outcome_of
+from callcheck.grading.loader import read_source
+from callcheck.notebook.check_panel import CheckPanel
+from callcheck.notebook.guess_panel import GuessPanel, outcome_of
+from callcheck.notebook.header_panel import OpeningPanel
 from callcheck.notebook.magic import Exercises, add_magic
-from callcheck.notebook.opening import OpeningPanel
 from callcheck.notebook.panel import Panel, fill, screen
-from callcheck.notebook.playing import Play
-from callcheck.notebook.reflection import ReflectionPanel
+from callcheck.notebook.play_panel import Play
+from callcheck.notebook.reflection_panel import ReflectionPanel
 from callcheck.notebook.views import Html, card, code_block, folded, note, prose
 from callcheck.notebook.work import GRADER, Work
 from callcheck.page import early  # noqa: F401 (importing it adds its hook)

@@ -7,7 +7,7 @@ from typing import Any
 
 from openai import AsyncOpenAI, OpenAI
 
-from callcheck.grading.showing import clip
+from callcheck.grading.short_text import clip
 from callcheck.notebook.pictures import provenance
 from callcheck.notebook.views import TONES, Html, badge, card, code_block, note, tag, text_block
 from callcheck.replay import Exchange, traffic

@@ -6,9 +6,9 @@ from callcheck import CallcheckError
 from callcheck.cells.source import Source
 from callcheck.course import Step
 from callcheck.grading import Verdict
-from callcheck.grading.loading import read_source
+from callcheck.grading.loader import read_source
 from callcheck.grading.verdict import Status
-from callcheck.notebook.checking import failure_card, mark, prints
+from callcheck.notebook.check_panel import failure_card, mark, prints
 from callcheck.notebook.views import Html, card, note, tag
 from callcheck.notebook.work import Work
 from callcheck.words import LANGUAGES, say

@@ -8,8 +8,8 @@ from types import ModuleType
 
 from callcheck.course import Lesson, Step
 from callcheck.grading import Grader, Verdict, cache
-from callcheck.grading.loading import load, unload
-from callcheck.grading.printing import Printed
+from callcheck.grading.loader import load, unload
+from callcheck.grading.printed import Printed
 from callcheck.notebook.views import Html, badge, card, note
 from callcheck.page.link import request
 from callcheck.progress import Progress

@@ -5,7 +5,7 @@ from pathlib import Path
 from openai import AsyncOpenAI, OpenAI
 
 from callcheck import CallcheckError
-from callcheck.replay.comparing import Parts
+from callcheck.replay.differences import Parts
 from callcheck.replay.matching import Replay
 from callcheck.replay.recording import load
 from callcheck.replay.strict import StrictReplay

@@ -10,7 +10,7 @@ import pytest
 from openai import AsyncOpenAI, OpenAI
 
 from callcheck import CallcheckError
-from callcheck.replay.comparing import ANY_MODEL, Ignored, Parts
+from callcheck.replay.differences import ANY_MODEL, Ignored, Parts
 from callcheck.replay.history import finished_response, objects, text_of
 from callcheck.replay.live import Live, LiveError, LiveTransport, save_whole
 from callcheck.replay.matching import Replay, ReplayMismatch

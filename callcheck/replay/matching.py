@@ -10,7 +10,7 @@ from threading import Lock
 from typing import NamedTuple
 
 from callcheck import CallcheckError
-from callcheck.replay.comparing import diff, identity, prompt_of
+from callcheck.replay.differences import diff, identity, prompt_of
 from callcheck.replay.history import Call, Turn, parsed, turns
 from callcheck.replay.recording import Exchange, Json, Recording
 from callcheck.replay.rules import LATER_RULES, Refusal, refusals

@@ -10,7 +10,7 @@ import httpx2
 from openai import AsyncOpenAI, OpenAI
 
 from callcheck import CallcheckError
-from callcheck.replay.comparing import identity
+from callcheck.replay.differences import identity
 from callcheck.replay.history import parsed
 from callcheck.replay.network import network_to
 from callcheck.replay.providers import changes_for

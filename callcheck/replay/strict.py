@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
-from callcheck.replay.comparing import (
+from callcheck.replay.differences import (
     ANY_MODEL,
     HISTORIES,
     Ignored,

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from callcheck import ROOT
 from callcheck.course import Lesson, lessons, start_page
 from callcheck.grading import cache
-from callcheck.grading.loading import short_path
+from callcheck.grading.loader import short_path
 from callcheck.site import STATIC
 from callcheck.words import LANGUAGES, topic
 

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from callcheck import CallcheckError
-from callcheck.cli.installing import without_secrets
+from callcheck.setup.installer import without_secrets
 from callcheck.words import say
 
 

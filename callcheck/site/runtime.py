@@ -13,7 +13,7 @@ from pathlib import Path
 
 from jupyterlite_pyodide_kernel.constants import PYODIDE_VERSION
 
-from callcheck.cli.environment import pins
+from callcheck.setup.environment import pins
 from callcheck.site import STATIC
 from callcheck.site.programs import from_node, run
 

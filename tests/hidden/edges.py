@@ -5,7 +5,7 @@ import math
 from functools import cache
 from itertools import product
 
-from callcheck.grading.showing import clip
+from callcheck.grading.short_text import clip
 from callcheck.words import say
 
 # Each is past the round numbers at which code tends to stop looking.

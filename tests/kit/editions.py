@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from callcheck.grading.loading import short_path
+from callcheck.grading.loader import short_path
 from tests.kit.browser import CHROMIUM, awake, lab_page
 from tests.kit.site import visitor
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from callcheck.cli.brief import brief_json
+from callcheck.commands.brief import brief_json
 from callcheck.course import lessons
 from callcheck.grading.verdict import unchecked
 from callcheck.progress import claim_code

@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from callcheck import CallcheckError
-from callcheck.cli.answers import parse_answers, read_answers
-from callcheck.cli.terminal import Terminal
 from callcheck.course import find, lessons
 from callcheck.progress import Progress
+from callcheck.reflections.answer_file import parse_answers, read_answers
+from callcheck.terminal.screen import Terminal
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from callcheck import ROOT, CallcheckError
-from callcheck.cli.arguments import parse
-from callcheck.cli.serving import run_board
-from callcheck.cli.submitting import Board, Total, export_at
+from callcheck.commands.board import run_board
+from callcheck.commands.submit import Board, Total, export_at
+from callcheck.terminal.arguments import parse
 from callcheck.words import topic
 from tests.kit.loopback import serving
 

@@ -3,7 +3,7 @@
 import pytest
 
 from callcheck.course import lessons
-from callcheck.grading.loading import short_path
+from callcheck.grading.loader import short_path
 from callcheck.notebook.panel import DOUBLE_CLICK
 from callcheck.progress import claim_code
 from callcheck.words import say

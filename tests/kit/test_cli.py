@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from callcheck import CallcheckError
-from callcheck.cli.arguments import parse
 from callcheck.course import find, lessons
 from callcheck.progress import claim_code
+from callcheck.terminal.arguments import parse
 from tests.kit.schemas import checked
 
 ANSWERS = (

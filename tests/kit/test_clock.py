@@ -14,12 +14,12 @@ from openai import AsyncOpenAI
 from callcheck import CallcheckError
 from callcheck.cells import Cell, stub_of
 from callcheck.cells.source import Source
-from callcheck.cli.evaluating import evaluate
 from callcheck.clock import Stuck, awaited, evaluated, now, run_really, run_virtually
+from callcheck.commands.run import evaluate
 from callcheck.course import Lesson, find
 from callcheck.grading import attempt
 from callcheck.grading.attempts import Failed
-from callcheck.grading.loading import load
+from callcheck.grading.loader import load
 from callcheck.notebook import Session
 from callcheck.notebook.magic import try_out
 from callcheck.progress import Progress
@@ -219,7 +219,7 @@ def test_typed_lines_share_one_loop():
 def test_a_cells_trials_may_await_under_the_notebooks_loop(starter, monkeypatch, trial, expected):
     cell, shown = cell_of(starter, f"{ANSWER}\n{trial}"), []
     cell.sync()
-    monkeypatch.setattr("callcheck.notebook.exercising.display", shown.append)
+    monkeypatch.setattr("callcheck.notebook.exercise_panel.display", shown.append)
     monkeypatch.setattr("sys.displayhook", shown.append)
 
     async def notebook():

@@ -12,8 +12,8 @@ from callcheck.cells import stub_of
 from callcheck.cells.source import Source, as_cell
 from callcheck.course import Allowance, Lesson, find
 from callcheck.notebook import Html, Session
+from callcheck.notebook.header_panel import OpeningPanel
 from callcheck.notebook.magic import MOST_PRINTED, add_magic
-from callcheck.notebook.opening import OpeningPanel
 from callcheck.page.link import NEWS
 from callcheck.progress import Progress
 from tests.kit.loopback import serving, settings  # noqa: F401

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from callcheck import CallcheckError
-from callcheck.classroom.finding import find_submissions
+from callcheck.classroom.hand_ins import find_submissions
 from callcheck.classroom.submission import (
     ARCHIVE_BYTES,
     INDEX_BYTES,

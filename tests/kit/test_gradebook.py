@@ -12,7 +12,7 @@ import pytest
 from callcheck.classroom.audit import Report, read_all, row_for
 from callcheck.classroom.downloads import BOARD_INDEX
 from callcheck.classroom.marks import points
-from callcheck.classroom.placing import place
+from callcheck.classroom.ownership import place
 from callcheck.classroom.roster import Member
 from callcheck.classroom.submission import Submission, Unreadable, read_submission
 from callcheck.grading import Verdict

@@ -6,11 +6,11 @@ import zipfile
 import pytest
 
 from callcheck import ROOT, CallcheckError
-from callcheck.classroom.importing import Imported, merged, take_progress
+from callcheck.classroom.imports import Imported, merged, take_progress
 from callcheck.classroom.submission import read_submission
 from callcheck.progress import Progress
+from callcheck.site.folder import put_in_place, site_folder
 from callcheck.site.front import front_page
-from callcheck.site.placing import put_in_place, site_folder
 
 CLAIMS = {"l01": {"status": "passed", "answers": ["a", "b", "c"], "claim_code": "FORGED00"}}
 

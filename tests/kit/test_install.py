@@ -15,10 +15,10 @@ from pathlib import Path
 import pytest
 
 from callcheck import ROOT, CallcheckError
-from callcheck.cli.installed import run
-from callcheck.cli.launch import extension_paths
+from callcheck.commands.lab import extension_paths
 from callcheck.files import digest_of
 from callcheck.layout import RECORD, course_files, lay_out
+from callcheck.setup.wheel_command import run
 from tests.kit.conftest import Copy
 from tests.kit.schemas import checked, validator
 
@@ -125,7 +125,7 @@ def test_init_takes_an_empty_repository_but_not_a_file(tmp_path):
 
 
 def test_a_copy_is_not_updated_from_itself(course):
-    program = "import sys; from callcheck.cli.installed import main; sys.exit(main())"
+    program = "import sys; from callcheck.setup.wheel_command import main; sys.exit(main())"
     command = [sys.executable, "-c", program, "update", "."]
     result = subprocess.run(command, cwd=course.root, capture_output=True, text=True)
     assert (result.returncode, "nothing newer" in result.stderr) == (2, True)

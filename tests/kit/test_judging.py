@@ -11,7 +11,7 @@ import pytest
 
 from callcheck import ROOT
 from callcheck.course import find, lessons
-from callcheck.grading.judging import Check, judge_here
+from callcheck.grading.judge import Check, judge_here
 from tests.answers import source_of, wrong_answers
 
 L01 = find("l01")
@@ -25,7 +25,7 @@ _thread.start_new_thread = threading.Thread.start = os.fork = subprocess.Popen._
 
 import callcheck.grading, callcheck.notebook.views
 from callcheck.course import find
-from callcheck.grading.judging import Check, judge_here
+from callcheck.grading.judge import Check, judge_here
 for lesson in map(find, sys.argv[1:]):
     for source in (lesson.solution, lesson.blank_starter):
         print(judge_here(Check(lesson, source, "seed")).status)
@@ -136,6 +136,6 @@ def test_json_the_terminal_and_the_start_page_agree_on_the_next_lesson(course):
     course.solve("l01")
     assert course.json()["next"] == course.json("l01")["next"] == course.json("--brief")["lesson"]
     assert "Next: l02" in course.verify().stdout
-    page = "from callcheck.notebook.overview import overview; print(overview().text.encode())"
+    page = "from callcheck.notebook.progress_panel import overview; print(overview().text.encode())"
     shown = subprocess.check_output([sys.executable, "-c", page], cwd=course.root, text=True)
     assert "Next: lesson 2," in shown

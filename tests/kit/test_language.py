@@ -7,10 +7,10 @@ import pytest
 from rich.cells import cell_len
 
 from callcheck import CallcheckError, words
-from callcheck.cli.arguments import parse
-from callcheck.cli.text import WrappingConsole, plain, prose
 from callcheck.course import find, lessons
 from callcheck.progress import claim_code
+from callcheck.terminal.arguments import parse
+from callcheck.terminal.text import WrappingConsole, plain, prose
 
 WRONG = "\nValueError = KeyError\n"
 # Three English words running, but for commands.

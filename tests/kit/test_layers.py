@@ -10,7 +10,7 @@ from importlib.metadata import packages_distributions
 from packaging.utils import canonicalize_name
 
 from callcheck import ROOT
-from callcheck.cli.environment import BOARD, SITE, TRAINING, pins
+from callcheck.setup.environment import BOARD, SITE, TRAINING, pins
 
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
@@ -39,7 +39,7 @@ def imports_of(path):
 def test_there_is_no_circle():
     graph = {name: set(imports_of(path)) & MODULES.keys() for name, path in MODULES.items()}
     order = list(TopologicalSorter(graph).static_order())  # which raises, and names the circle
-    assert order.index("callcheck.course") < order.index("callcheck.cli.commands")
+    assert order.index("callcheck.course") < order.index("callcheck.commands.context")
 
 
 def test_the_kits_tests_load_without_what_is_installed_on_first_use():

@@ -18,14 +18,14 @@ from packaging.requirements import Requirement
 
 import solution
 from callcheck import ROOT, CallcheckError
-from callcheck.cli.arguments import parse
 from callcheck.course import Lesson, find, lessons
 from callcheck.grading.verdict import unchecked
-from callcheck.library.choosing import choose
+from callcheck.library.choice import choose
+from callcheck.library.folder import free_folder, write_all
 from callcheck.library.package import Package, reference
 from callcheck.library.project import package_name, project_files, users
-from callcheck.library.writing import free_folder, write_all
 from callcheck.replay import chat_reply, tool_call
+from callcheck.terminal.arguments import parse
 from callcheck.words import topic
 from tests.answers import right_answers
 from tests.kit.loopback import serving

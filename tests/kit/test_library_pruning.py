@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
+from callcheck.library.folder import write_all
 from callcheck.library.package import Package
 from callcheck.library.prose import without_course
-from callcheck.library.writing import write_all
 
 GATE, EQUALITY = "l03_tool_gate", "l01_mutate_and_check"
 UNUSED = "\n\ndef unused():\n    return 0\n"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from callcheck.classroom.borrowing import borrowed
-from callcheck.classroom.comparing import ALIKE, share
+from callcheck.classroom.borrowed import borrowed
+from callcheck.classroom.likeness_groups import ALIKE, share
 from callcheck.course import find, lessons
 from tests.answers import right_answers
 from tests.kit.test_export import INDEX, zipped

@@ -9,9 +9,9 @@ import pytest
 from nbclient import NotebookClient
 
 from callcheck import ROOT
-from callcheck.cli.installing import KERNEL_CONFIG
 from callcheck.course import edition, lessons
-from callcheck.grading.loading import short_path
+from callcheck.grading.loader import short_path
+from callcheck.setup.installer import KERNEL_CONFIG
 from callcheck.words import LANGUAGES, topic
 from tools.notebooks import once_more, paths, read
 

@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from callcheck.course import find
-from callcheck.grading.loading import short_path
+from callcheck.grading.loader import short_path
 from tests.kit.browser import awake, cell_with, command, run, settle, shows, text_in, type_in, write
 
 pytestmark = pytest.mark.slow

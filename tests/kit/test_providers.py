@@ -10,7 +10,7 @@ import openai
 import pytest
 
 from callcheck import ROOT, replay
-from callcheck.cli.trying import try_live
+from callcheck.commands.try_live import try_live
 from callcheck.notebook import wire
 from callcheck.replay import Live, LiveError, chat_reply, http_error, tool_call
 from callcheck.replay.providers import PROVIDERS

@@ -18,7 +18,7 @@ import pytest
 
 from callcheck import ROOT
 from callcheck.cells.source import Function
-from callcheck.classroom.borrowing import is_ours
+from callcheck.classroom.borrowed import is_ours
 from callcheck.classroom.fingerprints import fingerprint
 from callcheck.clock import run_virtually
 from callcheck.course import find

@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 
 from callcheck import ROOT, CallcheckError
-from callcheck.cli import mirrors
-from callcheck.cli.environment import PYTHON, pins
-from callcheck.cli.installing import without_secrets
+from callcheck.setup import mirrors
+from callcheck.setup.environment import PYTHON, pins
+from callcheck.setup.installer import without_secrets
 from tests.kit.package_index import LOGIN, index, publish
 
 UV = shutil.which("uv", path=sysconfig.get_path("scripts"))
@@ -57,7 +57,7 @@ def bare(course, unset, monkeypatch):
         'project.optional-dependencies.course = ["tinypackage"]'
     )
     run = "import sys, tinypackage\nrun = lambda arguments: print(sys.prefix, arguments) or 1\n"
-    (course.root / "callcheck/cli/commands.py").write_text(run)
+    (course.root / "callcheck/commands/dispatch.py").write_text(run)
     monkeypatch.setenv("PATH", str(Path(UV).parent))
     monkeypatch.setenv("PIP_RETRIES", "0")
     return course

@@ -12,9 +12,9 @@ import threading
 import pytest
 
 from callcheck import ROOT
+from callcheck.library.folder import write_all
 from callcheck.library.package import Package, reference
 from callcheck.library.project import project_files
-from callcheck.library.writing import write_all
 from callcheck.replay import stream, tool_call
 from lessons.support_agent.agent import INSTRUCTIONS
 from tests.kit.loopback import serving

@@ -8,8 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from callcheck import CallcheckError
-from callcheck.cli import extras, training
-from callcheck.cli.arguments import parse
+from callcheck.commands import train as training
+from callcheck.setup import extras
+from callcheck.terminal.arguments import parse
 from callcheck.worlds.chores import MODEL
 from solution import l13_training_data as data
 

@@ -7,7 +7,7 @@ import pytest
 
 from callcheck.course import find, lessons
 from callcheck.notebook import Html, Session, conversation, state_diff, wire
-from callcheck.notebook.opening import OpeningPanel
+from callcheck.notebook.header_panel import OpeningPanel
 from callcheck.progress import Progress, claim_code
 from callcheck.replay import chat_reply, scripted, tool_call
 from callcheck.words import say

@@ -3,7 +3,7 @@
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.grading.showing import show
+from callcheck.grading.short_text import show
 from callcheck.replay import scripted, stream
 from callcheck.replay import tool_call as call_of
 from callcheck.worlds.streams import chunk, fragment, usage_chunk

@@ -8,7 +8,7 @@ import { openStore } from "./store.js";
 // The kernel installs these unless it is told that they are there, or not wanted.
 const PACKAGES = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"];
 
-// The lesson's opening (opening.html) gives way to the notebook, or to a dialog about it.
+// The lesson's opening (first_cell.html) gives way to the notebook, or to a dialog about it.
 const uncover = () => document.getElementById("callcheck-opening")?.remove();
 document.addEventListener("focusin", ({ target }) => target.closest?.(".jp-Dialog") && uncover());
 

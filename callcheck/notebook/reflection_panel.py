@@ -1,0 +1,56 @@
+"""The reflection form: three questions, then the worked answers and a claim code."""
+
+import ipywidgets
+
+from callcheck.notebook.check_panel import claim
+from callcheck.notebook.panel import Panel, button, fill, preview, screen
+from callcheck.notebook.views import Html, card, note, prose
+from callcheck.notebook.work import Work
+from callcheck.words import say
+
+
+class ReflectionPanel(Panel):
+    def __init__(self, work: Work) -> None:
+        self.work, self.lesson = work, work.lesson
+        asked = [prose(f"**{n}.** {q.ask}") for n, q in enumerate(self.lesson.questions, 1)]
+        layout = {"width": "98%", "max_width": "900px"}
+        placeholder = say("notebook.own_words")
+        self.boxes = [
+            ipywidgets.Textarea(rows=3, placeholder=placeholder, layout=layout) for _ in asked
+        ]
+        self.worked, self.result = [screen() for _ in asked], screen()
+        self.save_button = button(
+            say("notebook.save"), self.save, self.result, button_style="primary"
+        )
+        for box, draft in zip(self.boxes, work.progress.drafts(self.lesson), strict=False):
+            box.value = draft
+        for box in self.boxes:
+            box.observe(lambda _: fill(self.result, self.keep_drafts), "value")
+        work.on_change["reflection"] = lambda: fill(self.result, self.state)
+        fill(self.result, self.state)
+
+        rows = zip(map(screen, asked), self.boxes, self.worked, strict=True)
+        parts = [part for row in rows for part in row]
+        form = ipywidgets.VBox([*parts, ipywidgets.HBox([self.save_button]), self.result])
+        super().__init__(form, preview(Html("").join(card("", question) for question in asked)))
+
+    def keep_drafts(self) -> Html:
+        self.work.progress.note_drafts(self.lesson, [box.value for box in self.boxes])
+        return self.state()
+
+    def state(self) -> Html:
+        saved, typed = self.work.progress.answers(self.lesson), [x.value for x in self.boxes]
+        drafted = any(typed) and [text.strip() for text in typed] != saved
+        shown = note(say("notebook.drafted")) if drafted else Html("")
+        return shown + self.show_worked() if saved else shown
+
+    def save(self) -> Html:
+        self.work.progress.attest(self.lesson, [box.value for box in self.boxes])
+        return self.show_worked()
+
+    def show_worked(self) -> Html:
+        for target, question in zip(self.worked, self.lesson.questions, strict=True):
+            target.value = str(card(say("report.worked"), prose(question.worked), tone="info"))
+        progress = self.work.progress
+        code = progress.reflection_code(self.lesson)
+        return self.work.notices() + claim(say("report.saved"), code, progress.learner)

@@ -1,0 +1,1 @@
+"""From a bare Python to one with the locked packages. It needs only the standard library."""

@@ -1,0 +1,1 @@
+"""What a command reads and writes: its arguments, its text, and its JSON."""
