@@ -21,9 +21,9 @@ from tools.command import parser_for
 from tools.copies import fresh_copy
 
 # These have no annotations.
-browser: Any = import_module("tests.kit.browser")
-editions: Any = import_module("tests.kit.editions")
-site: Any = import_module("tests.kit.site")
+browser: Any = import_module("tests.support.browser")
+editions: Any = import_module("tests.support.editions")
+site: Any = import_module("tests.support.site")
 
 # From Run to the verdict, on code that differs each time, so that no cache can answer.
 CHECK = """async name => {

@@ -17,7 +17,7 @@ from callcheck.course import Lesson, find, lessons
 from callcheck.words import LANGUAGES, say, speak
 from tests.answers import right_answers, source_of, wrong_answers
 
-site: Any = import_module("tests.kit.site")  # it has no annotations
+site: Any = import_module("tests.support.site")  # it has no annotations
 
 GRADE = """
 import json, pathlib

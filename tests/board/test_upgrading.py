@@ -8,8 +8,8 @@ import pytest
 
 from callcheck import ROOT
 from tests.board.people import UNBEGUN, Class, export_of, needs_board, words
-from tests.kit.conftest import Copy
-from tests.kit.test_released import STORED, unpacked
+from tests.support.copies import Copy
+from tests.support.releases import STORED, unpacked
 from tools.boards import running
 
 pytestmark = needs_board

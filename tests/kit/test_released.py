@@ -2,16 +2,12 @@
 
 import ast
 import importlib
-import io
 import json
-import os
 import re
 import runpy
 import shutil
 import sqlite3
-import subprocess
 import tomllib
-import zipfile
 from contextlib import closing
 
 import pytest
@@ -26,14 +22,13 @@ from callcheck.progress import claim_code
 from callcheck.replay import Script
 from callcheck.worlds.refunds import COMPLAINT, Bank, Clock, clerk, refund_tool
 from solution import Agent, Damaged, Store, decide, resume, start
+from tests.support.releases import LEARNER, STORED, unpacked
 
 FIRST, SECOND = "c1c6f3b", "82d041c"
 LESSONS = {FIRST: 14, SECOND: 21}
 RECORDINGS = {FIRST: 153, SECOND: 274}
 # The clauses that have gained a demand since. CHANGELOG.md has the upgrade step for each.
 CHANGED = {"l16": {"16.2"}, "l17": {"17.7", "17.9"}}
-STORED = ROOT / "tests" / "released"  # written by those releases
-LEARNER = "林 Ada"
 CHANGELOG = ROOT / "CHANGELOG.md"
 
 
@@ -47,20 +42,6 @@ each_lesson = pytest.mark.parametrize(
     [pytest.param(x, y, id=f"{x}-{y.id}") for x in LESSONS for y in lessons_of(x)],
     indirect=["release"],
 )
-
-
-def git(*arguments):
-    return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True)
-
-
-def unpacked(commit, folder):
-    archive = git("archive", "--format=zip", commit)
-    if archive.returncode:
-        whole = git("rev-parse", "--is-shallow-repository").stdout.strip() == b"false"
-        assert not (whole and os.environ.get("CALLCHECK_NEED_HISTORY")), archive.stderr
-        pytest.skip(f"this copy's git history doesn't reach {commit}")
-    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
-    return folder
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,88 @@
+"""Copies are pointed out. Work done apart, given code and borrowed modules are not."""
+
+import json
+import re
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from callcheck.classroom.borrowed import borrowed
+from callcheck.classroom.likeness_groups import ALIKE, share
+from callcheck.course import find, lessons
+from tests.answers import right_answers
+from tests.support.exports import INDEX, zipped
+from tools.disguises import TUNED_ON, disguised
+from tools.likeness_rates import answers, work
+
+L01, CAPSTONE = find("l01"), find("l14")
+
+
+def ours(*ids):
+    return {x.starter.name: x.solution.read_bytes() for x in map(find, ids)}
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.id)
+def test_a_disguised_copy_is_alike_and_no_two_right_answers_are(lesson):
+    sources = [path.read_text("utf-8") for path in answers(lesson, "right_")]
+    works = [work(source, lesson) for source in sources]
+    assert max(share(*pair) for pair in combinations(works, 2)) < ALIKE
+    # The runs themselves, since a new lesson's answer may be too short to have a share.
+    assert works[0].runs == work(disguised(sources[0], lesson, *TUNED_ON), lesson).runs != set()
+    assert not work(lesson.blank_starter.read_text("utf-8"), lesson).runs
+
+
+def test_too_little_code_and_code_that_does_not_parse_are_like_nothing():
+    for source in ("def same(a, b):\n    return type(a) is type(b) and a == b", "(" * 999, "\0"):
+        assert share(work(source, L01), work(source, L01)) == 0
+
+
+def test_a_copy_is_found_among_other_code_but_a_beginning_is_not():
+    reference, other = (path.read_text("utf-8") for path in answers(L01, "right_canonical"))
+    padded = work(reference + other, L01)
+    assert share(work(reference, L01), padded) == 1
+    assert share(work(reference, L01, passes=False), padded) < ALIKE
+
+
+def test_only_what_a_begun_capstone_needs_is_borrowed():
+    modules = ours("l01", "l03", "l08", "l10", "l12")
+    modules[find("l10").starter.name] += b"\nmine = 1"
+    name, own = CAPSTONE.starter.name, CAPSTONE.solution.read_bytes()
+    assert borrowed(modules | {name: CAPSTONE.blank_starter.read_bytes()}) == set()
+    assert borrowed(modules | {name: own}) == {"l01", "l03"}
+    assert borrowed(modules | {name: own + b"from . import l08_agent_loop"}) == {
+        "l01",
+        "l03",
+        "l08",
+    }
+
+
+@pytest.mark.slow
+def test_a_made_up_class(course):
+    reference, first, second = (path.read_text("utf-8") for path in answers(L01, "right_"))
+    capstone = {f"starter/{CAPSTONE.starter.name}": right_answers(CAPSTONE)[0].read_bytes()}
+    handed = {
+        "ada": ("Ada", first, {}),
+        "ada-again": ("Ada", first, {}),
+        "bo": ("Bo", second, {}),
+        **{f.__name__: (f.__name__, disguised(second, L01, f), {}) for f in TUNED_ON},
+        "cy": ("Cy", disguised(reference, L01, *TUNED_ON), capstone),
+        "dee": ("Dee", reference, capstone),
+        "eve": ("Eve", L01.blank_starter.read_bytes(), {}),
+        "fay": ("Fay", L01.blank_starter.read_bytes(), {}),
+    }
+    for file, (name, source, more) in handed.items():
+        index = json.dumps(INDEX | {"learner": name, "lessons": {"l01": {}}})
+        parts = {"export.json": index, f"starter/{L01.starter.name}": source, **more}
+        zipped(course.root / f"class/{file}.zip", parts)
+    audit = ("--audit", "class", "--lessons", "1")
+    groups = course.json(*audit)["alike"]
+    assert [(x["reference"], {Path(file).stem for file in x["files"]}) for x in groups] == [
+        (True, {"cy"}),
+        (False, {"bo", *(each.__name__ for each in TUNED_ON)}),
+    ]
+    table = course.verify(*audit).stdout
+    assert dict(re.findall(r"(Ada|Bo|Cy|Dee|rename)\b.* 1/1 +(\S+)", table)) == {
+        **{"Ada": "✓", "Bo": "✓L", "Cy": "✓L", "Dee": "✓B", "rename": "✓L"}
+    }
+    assert "a reason to look, not proof" in table

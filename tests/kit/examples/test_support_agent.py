@@ -1,0 +1,192 @@
+"""The example in lessons/support_agent: its recorded test, its command line and its server."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from callcheck import ROOT
+from callcheck.replay import http_error, load, stream, tool_call
+from callcheck.replay.fixtures import gist
+from lessons.support_agent import agent, policy_server
+from lessons.support_agent.__main__ import main
+from lessons.support_agent.models import api_at
+from lessons.support_agent.shop import ORDERS, Payments
+from solution import Refused
+from tests.library.wire import Turn
+from tests.support.loopback import serving
+from tests.support.providers import like_openai
+
+# The provider has paid, and the process dies before the store hears of it.
+KILLED = """
+import os
+from lessons.support_agent.__main__ import main
+from solution import Store
+Store.set_result = lambda *_: os._exit(9)
+main()
+"""
+
+
+def model(path, body):
+    """Asks to refund the order that the request names, and then repeats what it was told."""
+    last = body["messages"][-1]
+    if last["role"] == "tool":
+        delta = {"content": last["content"]}
+    else:
+        call = tool_call("refund", {"order_id": last["content"], "cents": 600, "reason": "broken"})
+        delta = {"tool_calls": [call | {"index": 0}]}
+    return stream([{"choices": [{"delta": delta, "finish_reason": "stop"}]}])
+
+
+@pytest.fixture
+def replies():
+    return [model]
+
+
+@pytest.fixture
+def support(tmp_path, monkeypatch, capsys, replies):
+    """Runs a command, and gives its exit status and the lines that it printed."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["support_agent", "--data", str(tmp_path), *arguments])
+        return main(), capsys.readouterr().out.splitlines()
+
+    with serving(*replies) as (url, _):
+        monkeypatch.setenv("SUPPORT_BASE_URL", url)
+        monkeypatch.setenv("SUPPORT_MODEL", "m")
+        monkeypatch.delenv("SUPPORT_API_KEY", raising=False)
+        monkeypatch.delenv("SUPPORT_API", raising=False)
+        yield run
+
+
+@pytest.fixture
+def payments(tmp_path):
+    return Payments(tmp_path / "payments.db")
+
+
+def asked(support, order="A17"):
+    status, lines = support("ask", "ada", order)
+    assert (status, lines[-2]) == (0, "[needs_approval]")
+    assert support("waiting") == (0, lines[-1:])
+    return lines[-1].split()[:2]
+
+
+def test_its_recorded_test_passes_in_the_course():
+    command = [sys.executable, "-m", "pytest", "-p", "callcheck.replay.fixtures"]
+    result = subprocess.run(
+        [*command, "lessons/support_agent/test_support.py"], cwd=ROOT, capture_output=True
+    )
+    assert result.returncode == 0, result.stdout.decode()
+
+
+def test_its_readme_says_where_the_replies_came_from():
+    folder = ROOT / "lessons/support_agent"
+    origin = json.loads((folder / "recordings/broken_mug.json").read_bytes())["origin"]
+    assert f"are {origin['kind']}" in (folder / "README.md").read_text("utf-8")
+
+
+def test_an_approval_pays_and_counts_once(support, payments):
+    ticket, run_id = asked(support)
+    assert payments.paid() == []
+    status, lines = support("approve", ticket)
+    assert (status, lines[1:]) == (0, ["Refunded $6.00 for the broken item.", "[answered]"])
+    with pytest.raises(SystemExit, match="Nothing waits"):
+        support("approve", ticket)
+    assert support("resume", run_id)[1][1:] == ["Refunded $6.00 for the broken item.", "[answered]"]
+    assert (payments.paid(), support("waiting")) == ([("A17", 600)], (0, []))
+
+
+@pytest.mark.parametrize(
+    ("order", "command", "told"), [("A17", "deny", "said no"), ("B40", "approve", "no order")]
+)
+def test_a_denial_pays_nothing_nor_does_anothers_order(support, payments, order, command, told):
+    _, lines = support(command, asked(support, order)[0])
+    assert (told in lines[1], payments.paid()) == (True, [])
+
+
+@pytest.mark.parametrize("replies", [[model, http_error(200, "overloaded"), model]])
+def test_a_run_goes_on_after_an_outage(support, payments):
+    ticket, run_id = asked(support)
+    status, lines = support("approve", ticket)
+    assert (status, lines[-1].split()[0]) == (1, "[provider_error]")
+    assert support("resume", run_id)[1][-1] == "[answered]"
+    assert payments.paid() == [("A17", 600)]
+
+
+def test_a_process_that_dies_just_after_paying_doesnt_pay_again(support, payments, tmp_path):
+    ticket, run_id = asked(support)
+    command = [sys.executable, "-c", KILLED, "--data", str(tmp_path), "approve", ticket]
+    assert subprocess.run(command, cwd=ROOT, capture_output=True).returncode == 9
+    assert payments.paid() == [("A17", 600)]
+    assert "Refunded $6.00" in support("resume", run_id)[1][1]
+    assert payments.paid() == [("A17", 600)]
+
+
+@pytest.mark.parametrize("replies", [[http_error(401, "bad key")]])
+def test_each_slip_gets_a_sentence(support, monkeypatch, tmp_path):
+    def complaint(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            support(*arguments)
+        return str(stopped.value)
+
+    assert "bad key" in complaint("ask", "ada", "A17")
+    assert "no run" in complaint("resume", "ada/0")
+    assert "Nothing waits" in complaint("deny", "")
+    monkeypatch.setitem(agent.REVIEWED, "read_policy", "an older pin")
+    assert "not as it was" in complaint("ask", "ada", "A17")
+    monkeypatch.delenv("SUPPORT_BASE_URL")
+    assert "Set SUPPORT_BASE_URL" in complaint("ask", "ada", "A17")
+    (tmp_path / "runs.db").write_text("no database " * 20)
+    assert "Damaged" in complaint("waiting")
+
+
+def always_thinks(path, body):
+    """The same model, under OpenAI's rules for one whose thinking can't be turned off."""
+    ruled = like_openai(path, body, efforts=("low", "medium"))
+    if ruled.get("status") == 400 or "choices" in ruled["response"]:
+        return ruled
+    call = ("c1", "refund", json.dumps({"order_id": "A17", "cents": 600, "reason": "broken"}))
+    told = body["input"][-1].get("output")
+    turn = Turn(told, thought="Paid.") if told else Turn(calls=[call], thought="Pay.")
+    return turn.reply("responses stream")
+
+
+@pytest.mark.parametrize("replies", [[always_thinks]])
+def test_it_works_under_the_rules_of_openais_current_models(support, payments, monkeypatch):
+    with pytest.raises(SystemExit, match="Function tools with reasoning_effort"):
+        support("ask", "ada", "A17")
+    monkeypatch.setenv("SUPPORT_API", api_at("https://api.openai.com/v1"))
+    status, lines = support("approve", asked(support)[0])
+    assert (status, lines[1:]) == (0, ["Refunded $6.00 for the broken item.", "[answered]"])
+    assert payments.paid() == [("A17", 600)]
+
+
+def test_refunds_never_add_up_to_more_than_the_price(payments):
+    [mug] = ORDERS["ada"]
+    for key in ("a", "b", "a"):
+        payments.pay(mug, 600, key)
+    with pytest.raises(Refused, match="only 0 cents"):
+        payments.pay(mug, 1, "c")
+    assert payments.paid() == [("A17", 600)] * 2
+
+
+@pytest.mark.parametrize(
+    ("method", "version", "code"),
+    [
+        ("initialize", None, -32602),
+        ("tools/list", "2099-01-01", -32022),
+        ("tools/call", policy_server.VERSION, -32602),
+        ("prompts/list", policy_server.VERSION, -32601),
+    ],
+)
+def test_the_policy_server_refuses_what_it_doesnt_know(method, version, code):
+    params = {"_meta": {"io.modelcontextprotocol/protocolVersion": version}}
+    assert policy_server.answer(method, params)["error"]["code"] == code
+
+
+def test_a_failed_recording_shows_a_streams_words_and_calls():
+    calling, answering = load(ROOT / "lessons/support_agent/recordings/broken_mug.json").exchanges
+    assert "find_order" in str(gist(calling))[:200]
+    [text] = gist(answering)
+    assert "refund" in text.lower() and "data:" not in text
