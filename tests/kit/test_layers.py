@@ -7,6 +7,7 @@ import sys
 from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 
+import pytest
 from packaging.utils import canonicalize_name
 
 from callcheck import ROOT
@@ -39,9 +40,10 @@ def imports_of(path):
 def test_there_is_no_circle():
     graph = {name: set(imports_of(path)) & MODULES.keys() for name, path in MODULES.items()}
     order = list(TopologicalSorter(graph).static_order())  # which raises, and names the circle
-    assert order.index("callcheck.course") < order.index("callcheck.commands.context")
+    assert order.index("callcheck.course") < order.index("callcheck.commands.dispatch")
 
 
+@pytest.mark.slow
 def test_the_kits_tests_load_without_what_is_installed_on_first_use():
     """A maintainer's Python has these packages, and would hide an import that fails a learner."""
     extras = {name for extra in (BOARD, SITE, TRAINING) for name in pins(extra.lock)} - set(pins())

@@ -29,6 +29,7 @@ def test_untouched_every_lesson_is_todo_with_no_code(course):
     assert "python verify.py --lab" in course.verify().stdout
 
 
+@pytest.mark.slow
 def test_solved_every_lesson_passes_and_codes_differ_between_learners(solved_course):
     codes = []
     for name in ("ada", "林 小明"):
@@ -129,7 +130,7 @@ def test_attest_with_no_id_takes_the_first_one_pending(course):
 
 
 def test_hints_come_a_step_at_a_time_for_what_is_failing(course):
-    first, second = find("l01").hints[:2]
+    first, _, second = find("l01").hints[:3]
     assert [course.json("--hint", "l01")["hint"]["steps"] for _ in range(4)] == [
         first.steps[:opened] for opened in (1, 2, 3, 3)
     ]

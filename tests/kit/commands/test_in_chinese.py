@@ -76,6 +76,7 @@ def test_chinese_fills_its_lines_and_none_starts_with_a_closing_mark(course):
 
 
 @pytest.mark.parametrize("lesson", lessons("zh"), ids=lambda lesson: lesson.id)
+@pytest.mark.slow
 def test_a_right_answer_passes_in_chinese_too(grader, lesson):
     assert (lesson.language, lesson.module) == ("zh", find(lesson.id).module)
     verdict = grader.run(lesson, lesson.solution, "seed")

@@ -33,6 +33,7 @@ def test_the_blank_starter_passes_no_test(grader, lesson):
     ("lesson", "path"),
     [pytest.param(x, path, id=f"{x.id}-{path.stem}") for x in LESSONS for path in right_answers(x)],
 )
+@pytest.mark.slow
 def test_a_right_answer_passes(grader, lesson, path):
     verdict = grader.run(lesson, path, "seed")
     assert verdict.passed, verdict.failures[0].message
@@ -56,6 +57,7 @@ def test_a_wrong_answer_fails_on_its_clause(grader, lesson, mistake, tmp_path):
 
 
 @each_lesson
+@pytest.mark.slow
 def test_special_casing_the_examples_fails_on_generated_cases_alone(grader, lesson, tmp_path):
     path = tmp_path / lesson.starter.name
     path.write_text(source_of(lesson, wrong_answers(lesson)["special_cases_the_examples"]), "utf-8")

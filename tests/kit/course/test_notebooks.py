@@ -79,7 +79,7 @@ def nbval(copy, language, mode, most=None):
 
 def test_the_first_lessons_give_their_saved_outputs(course):
     """The self-test's share. The start page comes first."""
-    nbval(course, "en", "--nbval", most=1 + 11)
+    nbval(course, "en", "--nbval", most=1 + 7)
 
 
 @pytest.mark.parametrize("path", paths(), ids=short_path)

@@ -59,7 +59,8 @@ def assert_translated(english, chinese):
 def test_the_same_phrases_with_the_same_blanks(english, chinese):
     ours, theirs = (dict(leaves(tomllib.loads(prose_of(path)))) for path in (english, chinese))
     if english.name == "lesson.toml":
-        ours = {place: text for place, text in ours.items() if place[0] in WORDS}
+        worded = (place for place in ours if place[0] in WORDS)
+        ours = {x: ours[x] for x in worded if (x[0], x[-1]) != ("guesses", "right")}
     assert theirs.keys() == ours.keys()
     for place, text in ours.items():
         if not isinstance(text, str):

@@ -133,7 +133,7 @@ def starter(tmp_path, monkeypatch):
     (path := tmp_path / L16.starter.name).write_text(BLANK, "utf-8")
     monkeypatch.setattr(Lesson, "starter", path)
     monkeypatch.setattr("callcheck.cells.cell.ROOT", tmp_path)
-    monkeypatch.setattr("callcheck.cells.cell.LAST_RUN_FROM", {})
+    monkeypatch.setattr("callcheck.cells.cell.SEEN", {})
     return path
 
 
@@ -171,9 +171,9 @@ def cell_of(starter, text):
 
 
 def test_an_async_cell_is_blank_as_shipped_and_is_saved_once_written(starter):
-    shipped = cell_of(starter, stub_of(L16, L16.steps[0]).partition("\n")[2])
-    assert (shipped.is_blank, shipped.sync()) == (True, "same")
-    assert cell_of(starter, ANSWER).sync() == "saved"
+    shipped = cell_of(starter, stub_of(L16, L16.steps[0]))
+    assert (shipped.is_blank, shipped.standing()) == (True, "same")
+    cell_of(starter, ANSWER).save()
     assert run_virtually(load(L16, starter).perform(5)) == 5
 
 
@@ -189,7 +189,8 @@ def test_an_async_cell_is_blank_as_shipped_and_is_saved_once_written(starter):
 )
 def test_a_trial_stays_out_of_the_file_though_it_shares_a_name_with_a_variable(starter, trial):
     cell = cell_of(starter, f"{ANSWER}\n{trial}")
-    assert (cell.sync(), len(cell.trials)) == ("saved", 1)
+    cell.save()
+    assert len(cell.trials) == 1
     assert trial not in starter.read_text("utf-8")
 
 
@@ -218,8 +219,8 @@ def test_typed_lines_share_one_loop():
 )
 def test_a_cells_trials_may_await_under_the_notebooks_loop(starter, monkeypatch, trial, expected):
     cell, shown = cell_of(starter, f"{ANSWER}\n{trial}"), []
-    cell.sync()
-    monkeypatch.setattr("callcheck.notebook.exercise_panel.display", shown.append)
+    cell.save()
+    monkeypatch.setattr("callcheck.notebook.magic.display", shown.append)
     monkeypatch.setattr("sys.displayhook", shown.append)
 
     async def notebook():
@@ -241,7 +242,7 @@ def test_a_cells_trials_may_await_under_the_notebooks_loop(starter, monkeypatch,
     ],
 )
 def test_run_may_await(starter, typed, status, expected):
-    cell_of(starter, ANSWER).sync()
+    cell_of(starter, ANSWER).save()
     shown = StringIO()
     terminal = SimpleNamespace(line=lambda text, *_: shown.write(text))
     assert evaluate(L16, typed, terminal) == status

@@ -50,7 +50,7 @@ def test_claim_codes_never_change():
 
 def test_format_1_opens_whole_and_unknown_keys_survive(progress):
     assert (progress.learner, progress.answers(L01)) == ("ada", ["a", "b", "c"])
-    assert progress.next_hint(L01, "1.2") == (L01.hints[0].steps[:2], 3)
+    assert progress.next_hint(L01, "1.1") == (L01.hints[0].steps[:2], 3)
     assert json.loads(progress.path.read_bytes()) == json.loads(FORMAT_1.replace('1": 1', '1": 2'))
 
 
