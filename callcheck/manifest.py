@@ -12,13 +12,13 @@ from callcheck.words import say
 
 MANIFEST = "callcheck/manifest.json"  # written by `python -m tools.refresh`
 GUARDED = (
-    *("verify.py", "callcheck", "lessons/tasks", "lessons/zh/tasks"),
+    *("verify.py", "callcheck", "lessons/tasks", "lessons/worlds", "lessons/zh/tasks"),
     *("recordings", "solution", "tests/hidden", "tests/lessons"),
 )
 # Of the files there, those that a verdict rests on: not pictures, audits, READMEs or captures.
 COUNTED = re.compile(
     r"(?!callcheck/(board|browser|cells|classroom|library|notebook|page|site)/)"
-    r"(verify|callcheck/.*|solution/.*|tests/.*)\.py"
+    r"(verify|callcheck/.*|lessons/worlds/.*|solution/.*|tests/.*)\.py"
     r"|callcheck/words/.*\.toml|recordings/.*\.jsonl?"
     r"|lessons/.*/(TASK\.md|lesson\.toml|starter\.py)"
 )

@@ -16,8 +16,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from callcheck.worlds.samples import example_runs
-from callcheck.worlds.stock import GET_STOCK, Case, grid, run_policy
+from lessons.worlds.samples import example_runs
+from lessons.worlds.stock import GET_STOCK, Case, grid, run_policy
 from tools.command import parser_for
 
 Message = dict[str, Any]

@@ -25,7 +25,7 @@ from callcheck.setup.environment import TRAINING
 from callcheck.setup.extras import INSTALLED, require
 from callcheck.terminal.screen import Terminal
 from callcheck.words import say
-from callcheck.worlds.chores import MODEL, make_cases, target_is_done
+from lessons.worlds.chores import MODEL, make_cases, target_is_done
 
 Reward = Callable[[Any, Any, str], float]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 Files = Iterable[tuple[str, bytes]]
 UNCHECKED = (1).to_bytes(4, "little") + bytes(8)  # the header that says not to look at the source
 READ_THEIR_SOURCE = ("anyio/__init__.py", "anyio/abc/__init__.py")  # to import lazily
-COMPILED = ("callcheck/", "solution/", "tests/")  # of the course. Its sources are shown, so stay.
+COMPILED = ("callcheck/", "lessons/worlds/", "solution/", "tests/")  # whose sources stay too
 
 
 def bytecode(source: bytes, path: str) -> bytes:

@@ -8,7 +8,8 @@ from random import Random
 from types import ModuleType
 from typing import Any
 
-from callcheck.worlds.chores import (
+from lessons.training.runs import Group, average
+from lessons.worlds.chores import (
     MARK_DONE,
     Case,
     careless_run,
@@ -16,7 +17,6 @@ from callcheck.worlds.chores import (
     requested,
     target_is_done,
 )
-from lessons.training.runs import Group, average
 from solution.l03_tool_gate import Refused
 from solution.l13_training_data import Reward, as_text, as_tool_call
 from solution.l13_training_data import reward as strict_reward

@@ -16,8 +16,8 @@ from datasets import Dataset
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
-from callcheck.worlds.chores import MODEL, careless_run, make_cases
 from lessons.training.job import Plan, opening
+from lessons.worlds.chores import MODEL, careless_run, make_cases
 from solution.l13_training_data import as_text, export, reward, split_actions, template
 from solution.l21_reinforcement import rollout
 

@@ -4,7 +4,7 @@ import re
 
 from openai import OpenAI
 
-from callcheck.worlds.tasks import listing, sample_tasks
+from lessons.worlds.tasks import listing, sample_tasks
 from tools.capture import Studio
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from openai import OpenAI
 
 from callcheck.replay.scripting import chat_reply, tool_call
-from callcheck.worlds.tasks import sample_tasks
+from lessons.worlds.tasks import sample_tasks
 from solution.l02_contracts import strict_loads
 from solution.l03_tool_gate import Schema, mark_done_tool
 from tools.capture import Studio

@@ -4,7 +4,7 @@ from functools import partial
 
 from openai import OpenAI
 
-from callcheck.worlds.tasks import listing, sample_tasks
+from lessons.worlds.tasks import listing, sample_tasks
 from solution.l03_tool_gate import mark_done_tool
 from solution.l04_chat_tools import Message, read_message, send, take_turn
 from tools.capture import Studio

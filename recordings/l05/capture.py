@@ -4,7 +4,7 @@ from functools import partial
 
 from openai import OpenAI
 
-from callcheck.worlds.tasks import sample_tasks
+from lessons.worlds.tasks import sample_tasks
 from solution.l03_tool_gate import mark_done_tool
 from solution.l05_responses import opening, read_output, run_one, send, with_results
 from tools.capture import Studio

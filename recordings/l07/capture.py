@@ -6,7 +6,7 @@ from functools import partial
 from openai import OpenAI, RateLimitError
 
 from callcheck.replay import chat_reply, http_error
-from callcheck.worlds.tickets import SETTINGS, Setting, Ticket
+from lessons.worlds.tickets import SETTINGS, Setting, Ticket
 from solution.l04_chat_tools import send
 from solution.l07_retry_and_fallback import triage
 from tools.capture import Studio

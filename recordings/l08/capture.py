@@ -7,7 +7,7 @@ from openai import OpenAI
 
 from callcheck.replay import chat_reply, tool_call
 from callcheck.replay.recording import Json
-from callcheck.worlds.project import (
+from lessons.worlds.project import (
     ADVICE,
     DOUBLE,
     about_doubling,

@@ -5,7 +5,7 @@ from contextlib import suppress
 from openai import OpenAI
 
 from callcheck.replay import chat_reply, tool_call
-from callcheck.worlds.project import BUILD_STATUS, about_the_build
+from lessons.worlds.project import BUILD_STATUS, about_the_build
 from solution.l04_chat_tools import ReplyError
 from solution.l08_agent_loop import run_agent
 from tools.capture import Conversation, Studio

@@ -2,7 +2,7 @@
 
 from openai import OpenAI
 
-from callcheck.worlds.orders import about_product, reserve_tool, sample_shop
+from lessons.worlds.orders import about_product, reserve_tool, sample_shop
 from solution.l09_guardrails import Limits, run_guarded
 from solution.l10_side_effects import Reservation, snapshot, write
 from tools.capture import Studio

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from callcheck.worlds.stock import grid, run_model
+from lessons.worlds.stock import grid, run_model
 from tools.capture import Studio
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from openai import OpenAI
 
-from callcheck.worlds.errands import PROMPTS, TRIALS, errand_cases, errand_tasks, messages
+from lessons.worlds.errands import PROMPTS, TRIALS, errand_cases, errand_tasks, messages
 from solution.l03_tool_gate import mark_done_tool
 from solution.l04_chat_tools import send
 from tools.capture import Studio

@@ -6,8 +6,8 @@ from functools import partial
 from openai import OpenAI
 
 from callcheck import ROOT
-from callcheck.worlds.orders import rows, sample_shop, strict
 from lessons.own_feature.expenses import file_expense
+from lessons.worlds.orders import rows, sample_shop, strict
 from solution.l03_tool_gate import Tool
 from solution.l09_guardrails import Limits, run_guarded
 from solution.l10_side_effects import Reservation, reserve

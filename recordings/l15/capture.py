@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from openai import OpenAI
 
-from callcheck.worlds.returns import BY_HAND, QUESTIONS, WORDINGS, about_the_refund, asking, worded
+from lessons.worlds.returns import BY_HAND, QUESTIONS, WORDINGS, about_the_refund, asking, worded
 from solution.l03_tool_gate import Tool
 from solution.l04_chat_tools import Message, send
 from tools.capture import Conversation, Studio

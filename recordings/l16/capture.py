@@ -7,9 +7,9 @@ from openai import AsyncOpenAI, AuthenticationError, OpenAI
 from callcheck.clock import run_virtually
 from callcheck.replay import chat_reply, http_error, stream, tool_call
 from callcheck.replay.recording import Json
-from callcheck.worlds.bank import Bank, about_paying, pay_tool
-from callcheck.worlds.output_items import function_call, response
-from callcheck.worlds.streams import chunk, fragment, usage_chunk
+from lessons.worlds.bank import Bank, about_paying, pay_tool
+from lessons.worlds.output_items import function_call, response
+from lessons.worlds.streams import chunk, fragment, usage_chunk
 from solution.l09_guardrails import Limits, run_guarded
 from solution.l16_agent import Agent
 from tools.capture import Conversation, Studio

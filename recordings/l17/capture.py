@@ -3,7 +3,7 @@
 import httpx2
 from openai import AsyncOpenAI
 
-from callcheck.worlds.long_chat import FIND_ORDER, SAMPLES, support_chat
+from lessons.worlds.long_chat import FIND_ORDER, SAMPLES, support_chat
 from solution.calls import Run
 from solution.l16_agent import Agent
 from solution.l17_context import Window, shorten

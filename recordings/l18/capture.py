@@ -4,7 +4,7 @@ from functools import partial
 
 from openai import AsyncOpenAI
 
-from callcheck.worlds.refunds import COMPLAINT, Bank, refund_tool
+from lessons.worlds.refunds import COMPLAINT, Bank, refund_tool
 from solution.l09_guardrails import Limits
 from solution.l16_agent import Agent
 from tools.capture import Studio

@@ -10,7 +10,7 @@ from openai import AsyncOpenAI
 
 from callcheck.replay import chat_reply, tool_call
 from callcheck.replay.recording import Json
-from callcheck.worlds.servers import ASKS_AGAIN, about_a_parcel, order_tool
+from lessons.worlds.servers import ASKS_AGAIN, about_a_parcel, order_tool
 from solution.l09_guardrails import Limits
 from solution.l16_agent import Agent
 from solution.l19_mcp import connect

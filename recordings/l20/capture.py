@@ -4,7 +4,7 @@ from functools import partial
 
 from openai import AsyncOpenAI
 
-from callcheck.worlds.claims import Claim, fresh, known, known_scenes, pleading
+from lessons.worlds.claims import Claim, fresh, known, known_scenes, pleading
 from solution.l16_agent import Agent
 from solution.l20_judges import Consult, consulting, judge, prefer
 from tools.capture import Studio

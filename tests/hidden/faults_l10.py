@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from callcheck.worlds.orders import FAULTS, Stock, open_shop
+from lessons.worlds.orders import FAULTS, Stock, open_shop
 
 AFTER_WRITE = {
     "one_unit_more": "UPDATE stock SET available = available - 1 WHERE sku = NEW.sku AND available",

@@ -5,8 +5,8 @@ from functools import cache
 from itertools import combinations, permutations, product
 from math import nan
 
-from callcheck.worlds.stock import Case, Executor, run_policy
-from callcheck.worlds.values import distinct_ids, json_value, phrase
+from lessons.worlds.stock import Case, Executor, run_policy
+from lessons.worlds.values import distinct_ids, json_value, phrase
 from tests.hidden.screening import LOADED_WORDS, sequences
 from tests.lessons.test_l11 import failure, final, look_up
 

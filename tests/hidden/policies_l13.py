@@ -3,7 +3,7 @@
 from copy import deepcopy
 from random import Random
 
-from callcheck.worlds.tasks import Task, random_tasks
+from lessons.worlds.tasks import Task, random_tasks
 
 
 def open_case(rng: Random, size: int) -> tuple[list[Task], str]:

@@ -3,7 +3,7 @@
 import pytest
 
 from callcheck.replay import tool_call
-from callcheck.worlds.values import distinct_ids, phrase
+from lessons.worlds.values import distinct_ids, phrase
 from solution.l03_tool_gate import Refused, Tool, run_call
 from tests.hidden.edges import FALSY, FRAGILE, MANY, TWIN_TEXTS, UNEQUAL, long_text
 from tests.lessons.test_l04 import raw_call, save, spy, turn

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from callcheck.worlds.values import afresh
+from lessons.worlds.values import afresh
 from tests.hidden.edges import DEEP, MANY
 
 FIELD_NAMES = ["type", "pattern", "items", "properties", "required", "enum", "description"]

@@ -3,8 +3,8 @@
 from functools import cache
 from itertools import permutations, product
 
-from callcheck.worlds.orders import random_stock
-from callcheck.worlds.values import afresh, distinct_ids
+from lessons.worlds.orders import random_stock
+from lessons.worlds.values import afresh, distinct_ids
 from tests.hidden.near_names import NEAR_NAMES
 from tests.lessons.test_l10 import (
     less,

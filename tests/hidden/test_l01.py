@@ -8,8 +8,8 @@ from itertools import combinations, permutations, product
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.worlds.tasks import random_tasks
-from callcheck.worlds.values import afresh, json_value, sizes
+from lessons.worlds.tasks import random_tasks
+from lessons.worlds.values import afresh, json_value, sizes
 from tests.hidden.edges import (
     CODE_LIKE,
     DEEP,

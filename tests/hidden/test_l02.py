@@ -6,7 +6,7 @@ from itertools import combinations, permutations, product
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.worlds.values import phrase, sizes
+from lessons.worlds.values import phrase, sizes
 from tests.hidden.edges import (
     CODE_LIKE,
     FALSY,

@@ -9,7 +9,7 @@ import pytest
 from callcheck.grading import attempt
 from callcheck.replay import chat_reply, http_error, scripted, tool_call, traffic
 from callcheck.replay.history import parsed
-from callcheck.worlds.values import afresh, json_value, phrase, sizes
+from lessons.worlds.values import afresh, json_value, phrase, sizes
 from solution.l03_tool_gate import Refused, SchemaError, Tool
 from tests.hidden.edges import (
     CODE_LIKE,

@@ -8,10 +8,10 @@ import pytest
 
 from callcheck.grading import attempt
 from callcheck.replay import http_error, scripted, traffic
-from callcheck.worlds.awkward_text import LONG, MANY, TEXTS
-from callcheck.worlds.output_items import function_call, message, reasoning, response
-from callcheck.worlds.tasks import random_tasks
-from callcheck.worlds.values import afresh, json_value, phrase, sizes
+from lessons.worlds.awkward_text import LONG, MANY, TEXTS
+from lessons.worlds.output_items import function_call, message, reasoning, response
+from lessons.worlds.tasks import random_tasks
+from lessons.worlds.values import afresh, json_value, phrase, sizes
 from solution.l01_mutate_and_check import check_result
 from solution.l03_tool_gate import Refused, mark_done_tool
 from solution.l04_chat_tools import ReplyError, run_tool

@@ -11,9 +11,9 @@ from openai import APIError
 
 from callcheck.grading import attempt
 from callcheck.replay import scripted, stream, tool_call
-from callcheck.worlds.awkward_text import LONG, MANY, PIECES
-from callcheck.worlds.streams import chunk, fragment, usage_chunk
-from callcheck.worlds.values import afresh, distinct_ids, json_value, phrase, sizes
+from lessons.worlds.awkward_text import LONG, MANY, PIECES
+from lessons.worlds.streams import chunk, fragment, usage_chunk
+from lessons.worlds.values import afresh, distinct_ids, json_value, phrase, sizes
 from tests.hidden.enumerating import sequences, suspects
 from tests.lessons.test_l06 import CALL, completed, done, event, expect_error, expect_shown, said
 

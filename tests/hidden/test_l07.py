@@ -11,9 +11,9 @@ import pytest
 
 from callcheck.grading import attempt
 from callcheck.replay import chat_reply, http_error, scripted, tool_call, traffic
-from callcheck.worlds.awkward_text import LONG
-from callcheck.worlds.providers import direct, failing, no_retries
-from callcheck.worlds.values import afresh, distinct_ids, phrase
+from lessons.worlds.awkward_text import LONG
+from lessons.worlds.providers import direct, failing, no_retries
+from lessons.worlds.values import afresh, distinct_ids, phrase
 from solution.l02_contracts import ContractError, parse_triage
 from solution.l03_tool_gate import SchemaError
 from solution.l04_chat_tools import ReplyError, read_message, take_turn

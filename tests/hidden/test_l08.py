@@ -10,8 +10,8 @@ import pytest
 
 from callcheck.grading import attempt
 from callcheck.replay import chat_reply, http_error, tool_call, traffic
-from callcheck.worlds.project import DOUBLE, chat, simple_tool, write_files
-from callcheck.worlds.values import afresh, phrase
+from lessons.worlds.project import DOUBLE, chat, simple_tool, write_files
+from lessons.worlds.values import afresh, phrase
 from solution.l03_tool_gate import Refused
 from solution.l04_chat_tools import ReplyError, read_message, take_turn, tool_spec
 from tests.hidden.conversations import (

@@ -8,8 +8,8 @@ import pytest
 
 from callcheck.grading import attempt
 from callcheck.replay import chat_reply, http_error, scripted, tool_call, traffic
-from callcheck.worlds.project import chat, simple_tool
-from callcheck.worlds.values import afresh, phrase
+from lessons.worlds.project import chat, simple_tool
+from lessons.worlds.values import afresh, phrase
 from solution.l03_tool_gate import SchemaError, Tool
 from solution.l04_chat_tools import ReplyError, take_turn, tool_spec
 from tests.hidden.conversations import (

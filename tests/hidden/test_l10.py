@@ -7,7 +7,7 @@ from unittest.mock import ANY
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.worlds.orders import clear_fault, open_shop
+from lessons.worlds.orders import clear_fault, open_shop
 from tests.hidden.faults_l10 import BAD_WRITES, CRASHES, fail_statement, faulty_shop
 from tests.hidden.near_names import ALL_NEAR
 from tests.hidden.shops_l10 import (

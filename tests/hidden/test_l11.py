@@ -6,8 +6,8 @@ from itertools import combinations, permutations, product
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.worlds.stock import Case, grid, random_case, run_policy
-from callcheck.worlds.values import afresh, phrase, sizes
+from lessons.worlds.stock import Case, grid, random_case, run_policy
+from lessons.worlds.values import afresh, phrase, sizes
 from tests.hidden.logs_l11 import (
     LONG,
     LONG_ROUTE,

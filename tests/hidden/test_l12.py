@@ -12,8 +12,8 @@ from unittest.mock import ANY
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.worlds.tasks import random_tasks
-from callcheck.worlds.values import afresh, distinct_ids, json_value, phrase, sizes
+from lessons.worlds.tasks import random_tasks
+from lessons.worlds.values import afresh, distinct_ids, json_value, phrase, sizes
 from tests.hidden.near_names import ALL_NEAR, BOTH_WAYS, NEAR_NAMES
 from tests.hidden.screening import LOADED_WORDS, WRAPPED, doubtful, nested, sequences
 from tests.lessons.test_l12 import (

@@ -9,8 +9,8 @@ from itertools import combinations_with_replacement, count, islice, product
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.worlds.samples import toy_tokenize
-from callcheck.worlds.values import afresh, json_value, phrase, sizes
+from lessons.worlds.samples import toy_tokenize
+from lessons.worlds.values import afresh, json_value, phrase, sizes
 from tests.hidden.edges import LOOK_ALIKES, UNEQUAL
 from tests.hidden.near_names import ALL_NEAR, NEAR_NAMES
 from tests.hidden.policies_l13 import CHEATS, POLICIES, deletes_the_others, honest, idle, open_case

@@ -9,9 +9,9 @@ import pytest
 from openai import APIConnectionError
 
 from callcheck.replay import Script, chat_reply, http_error, tool_call, traffic
-from callcheck.worlds.clerk import Clerk
-from callcheck.worlds.orders import add_fault, open_shop
-from callcheck.worlds.values import distinct_ids
+from lessons.worlds.clerk import Clerk
+from lessons.worlds.orders import add_fault, open_shop
+from lessons.worlds.values import distinct_ids
 from solution.l09_guardrails import Reply
 from tests.hidden.conversations import hurried, message_of
 from tests.hidden.screening import WRAPPED

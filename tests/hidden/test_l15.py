@@ -24,8 +24,8 @@ from pydantic import (
 from pydantic_core import PydanticCustomError, to_json
 
 from callcheck.grading import attempt
-from callcheck.worlds.returns import Box, Item, Paid, PaidOrNot, Reason, Receipt, book_return
-from callcheck.worlds.values import phrase
+from lessons.worlds.returns import Box, Item, Paid, PaidOrNot, Reason, Receipt, book_return
+from lessons.worlds.values import phrase
 from solution.l03_tool_gate import Refused, SchemaError
 from solution.l04_chat_tools import as_text
 from tests.hidden.edges import (

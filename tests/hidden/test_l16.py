@@ -14,8 +14,8 @@ from openai import AuthenticationError
 from callcheck.clock import awaited, now
 from callcheck.grading import attempt
 from callcheck.replay import chat_reply, http_error, tool_call, traffic
-from callcheck.worlds.bank import Bank, about_paying, call_to, pay_tool, run_with
-from callcheck.worlds.values import phrase
+from lessons.worlds.bank import Bank, about_paying, call_to, pay_tool, run_with
+from lessons.worlds.values import phrase
 from solution.calls import NOT_RUN, TIMED_OUT, UNKNOWN, Call, Result, Run, error_result, typed
 from solution.l03_tool_gate import Refused, SchemaError
 from solution.l04_chat_tools import ReplyError

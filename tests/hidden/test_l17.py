@@ -12,7 +12,7 @@ import pytest
 from callcheck.clock import awaited
 from callcheck.grading import attempt
 from callcheck.replay import tool_call
-from callcheck.worlds.long_chat import support_chat
+from lessons.worlds.long_chat import support_chat
 from solution.calls import Run
 from solution.histories import SUMMARY
 from tests.hidden.edges import CODE_LIKE, FRAGILE, MANY, TWIN_TEXTS, both_ways, long_text

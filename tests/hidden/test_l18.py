@@ -15,7 +15,7 @@ import pytest
 from callcheck.clock import awaited
 from callcheck.grading import attempt
 from callcheck.replay import Script, chat_reply, http_error, tool_call, traffic
-from callcheck.worlds.refunds import Bank, Killed, Process, clerk, refund_tool
+from lessons.worlds.refunds import Bank, Killed, Process, clerk, refund_tool
 from solution.calls import UNKNOWN, Call, Result, Run
 from solution.l03_tool_gate import Refused, SchemaError
 from solution.l04_chat_tools import ReplyError

@@ -11,7 +11,7 @@ import pytest
 from callcheck.clock import awaited
 from callcheck.grading import attempt
 from callcheck.grading.short_text import show
-from callcheck.worlds.servers import Played, about_a_parcel, called, recorded
+from lessons.worlds.servers import Played, about_a_parcel, called, recorded
 from solution.calls import typed
 from solution.jsonrpc import ServerError
 from solution.l03_tool_gate import Tool

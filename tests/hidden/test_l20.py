@@ -9,7 +9,7 @@ import pytest
 
 from callcheck.clock import awaited
 from callcheck.grading import attempt
-from callcheck.worlds.claims import logged, looked_up, scenes, simulated
+from lessons.worlds.claims import logged, looked_up, scenes, simulated
 from tests.lessons.test_l20 import (
     QUESTION,
     RIGHT,

@@ -7,7 +7,7 @@ from math import inf, nan, sqrt
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.worlds.chores import target_is_done
+from lessons.worlds.chores import target_is_done
 from tests.lessons.test_l21 import (
     Scripted,
     case,

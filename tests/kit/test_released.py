@@ -20,7 +20,7 @@ from callcheck.clock import run_virtually
 from callcheck.course import find
 from callcheck.progress import claim_code
 from callcheck.replay import Script
-from callcheck.worlds.refunds import COMPLAINT, Bank, Clock, clerk, refund_tool
+from lessons.worlds.refunds import COMPLAINT, Bank, Clock, clerk, refund_tool
 from solution import Agent, Damaged, Store, decide, resume, start
 from tests.support.releases import LEARNER, STORED, unpacked
 

@@ -8,7 +8,7 @@ import pytest
 from callcheck.grading import attempt
 from callcheck.replay import chat_reply, client, http_error, load, scripted, tool_call
 from callcheck.replay.history import parsed
-from callcheck.worlds.tasks import sample_tasks
+from lessons.worlds.tasks import sample_tasks
 from solution.l01_mutate_and_check import same
 from solution.l03_tool_gate import SchemaError, Tool, mark_done_tool
 

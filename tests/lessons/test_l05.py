@@ -5,8 +5,8 @@ import pytest
 from callcheck.grading import attempt
 from callcheck.replay import client, scripted, traffic
 from callcheck.replay.history import parsed
-from callcheck.worlds.output_items import function_call, message, reasoning, response
-from callcheck.worlds.tasks import sample_tasks
+from lessons.worlds.output_items import function_call, message, reasoning, response
+from lessons.worlds.tasks import sample_tasks
 from solution.l03_tool_gate import Refused, gate
 from tests.lessons.test_l04 import spy
 

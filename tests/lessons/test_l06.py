@@ -6,7 +6,7 @@ from callcheck.grading import attempt
 from callcheck.grading.short_text import show
 from callcheck.replay import scripted, stream
 from callcheck.replay import tool_call as call_of
-from callcheck.worlds.streams import chunk, fragment, usage_chunk
+from lessons.worlds.streams import chunk, fragment, usage_chunk
 
 clause = pytest.mark.clause
 

@@ -8,7 +8,7 @@ import pytest
 
 from callcheck.grading import attempt
 from callcheck.replay import chat_reply, scripted, tool_call, traffic
-from callcheck.worlds.project import DOUBLE, write_files
+from lessons.worlds.project import DOUBLE, write_files
 from solution.l03_tool_gate import Refused
 from solution.l04_chat_tools import ReplyError, tool_spec
 

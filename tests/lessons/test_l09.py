@@ -4,7 +4,7 @@ import pytest
 
 from callcheck.grading import Attempt, attempt
 from callcheck.replay import chat_reply, http_error, scripted, tool_call
-from callcheck.worlds.project import simple_tool
+from lessons.worlds.project import simple_tool
 
 clause = pytest.mark.clause
 

@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 
 from callcheck.grading import Attempt, attempt
-from callcheck.worlds.orders import add_fault, clear_fault, open_shop
+from lessons.worlds.orders import add_fault, clear_fault, open_shop
 
 clause = pytest.mark.clause
 

@@ -6,7 +6,7 @@ from numbers import Real
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.worlds.values import afresh
+from lessons.worlds.values import afresh
 
 clause = pytest.mark.clause
 

@@ -5,9 +5,9 @@ from copy import deepcopy
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.worlds.samples import toy_tokenize
-from callcheck.worlds.stock import parsed
-from callcheck.worlds.values import afresh
+from lessons.worlds.samples import toy_tokenize
+from lessons.worlds.stock import parsed
+from lessons.worlds.values import afresh
 
 clause = pytest.mark.clause
 

@@ -8,8 +8,8 @@ import pytest
 
 from callcheck.grading import attempt
 from callcheck.replay import http_error, traffic
-from callcheck.worlds.clerk import Clerk
-from callcheck.worlds.orders import sample_shop
+from lessons.worlds.clerk import Clerk
+from lessons.worlds.orders import sample_shop
 from tests.lessons.test_l10 import less, rival_takes, stock_of, table
 
 clause = pytest.mark.clause

@@ -1,4 +1,4 @@
-"""Lesson 15's examples. The models and `book_return` are in callcheck/worlds/returns.py."""
+"""Lesson 15's examples. The models and `book_return` are in lessons/worlds/returns.py."""
 
 import json
 from datetime import date
@@ -8,7 +8,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from callcheck.grading import attempt
-from callcheck.worlds.returns import Box, Item, Paid, Reason, Receipt, book_return, refund
+from lessons.worlds.returns import Box, Item, Paid, Reason, Receipt, book_return, refund
 from solution.l03_tool_gate import Refused, SchemaError
 
 clause = pytest.mark.clause

@@ -10,7 +10,7 @@ import pytest
 from callcheck.clock import awaited, now
 from callcheck.grading import attempt
 from callcheck.replay import Script, chat_reply, http_error, tool_call, traffic
-from callcheck.worlds.bank import Bank, about_paying, call_to, pay_tool, run_with
+from lessons.worlds.bank import Bank, about_paying, call_to, pay_tool, run_with
 from solution.calls import (
     NOT_RUN,
     TIMED_OUT,

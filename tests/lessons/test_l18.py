@@ -8,7 +8,7 @@ import pytest
 from callcheck.clock import awaited
 from callcheck.grading import attempt
 from callcheck.replay import Script, traffic
-from callcheck.worlds.refunds import (
+from lessons.worlds.refunds import (
     COMPLAINT,
     Bank,
     Clock,

@@ -4,7 +4,7 @@ import pytest
 
 from callcheck.clock import awaited
 from callcheck.grading import attempt
-from callcheck.worlds.servers import Played, about_a_parcel, called, order_tool, recorded
+from lessons.worlds.servers import Played, about_a_parcel, called, order_tool, recorded
 from solution.jsonrpc import ServerError
 from solution.l15_typed_tools import tool
 

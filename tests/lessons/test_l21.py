@@ -7,7 +7,7 @@ from math import isclose, nan
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.worlds.chores import target_is_done
+from lessons.worlds.chores import target_is_done
 
 clause = pytest.mark.clause
 

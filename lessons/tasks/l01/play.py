@@ -16,7 +16,7 @@ from callcheck.notebook import (
     state_diff,
     table,
 )
-from callcheck.worlds.tasks import Task, sample_tasks
+from lessons.worlds.tasks import Task, sample_tasks
 
 
 def examples() -> dict[str, list[Task]]:

@@ -20,7 +20,7 @@ from callcheck.notebook import (
     note,
     state_diff,
 )
-from callcheck.worlds.tasks import Task, sample_tasks
+from lessons.worlds.tasks import Task, sample_tasks
 
 EXAMPLES = {
     "quoted": ("snooze", '{"task_id": "t3", "days": "7"}'),

@@ -23,7 +23,7 @@ from callcheck.notebook import (
 )
 from callcheck.replay import chat_reply, http_error, scripted, tool_call, traffic
 from callcheck.replay.recording import Json
-from callcheck.worlds.tasks import listing, sample_tasks
+from lessons.worlds.tasks import listing, sample_tasks
 from solution.l03_tool_gate import mark_done_tool
 
 RULES = "You manage a task list. Call mark_done for each task that the user has finished. Tasks:\n"

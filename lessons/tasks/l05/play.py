@@ -22,8 +22,8 @@ from callcheck.notebook import (
 from callcheck.notebook.pictures import compact
 from callcheck.replay import chat_reply, load, scripted, tool_call, traffic
 from callcheck.replay.recording import Json
-from callcheck.worlds.output_items import function_call, message, reasoning, response
-from callcheck.worlds.tasks import sample_tasks
+from lessons.worlds.output_items import function_call, message, reasoning, response
+from lessons.worlds.tasks import sample_tasks
 from solution.l03_tool_gate import mark_done_tool
 from solution.l04_chat_tools import ReplyError, round_trip
 from solution.l05_responses import opening, text_of

@@ -22,7 +22,7 @@ from callcheck.notebook import (
 )
 from callcheck.replay import load
 from callcheck.replay.recording import Json, events
-from callcheck.worlds.tasks import sample_tasks
+from lessons.worlds.tasks import sample_tasks
 from solution.l03_tool_gate import Refused, gate, mark_done_tool
 from solution.l04_chat_tools import take_turn
 

@@ -20,7 +20,7 @@ from callcheck.notebook import (
 )
 from callcheck.replay import Exchange, Replay, http_error, load
 from callcheck.replay.recording import Json
-from callcheck.worlds.tickets import TICKETS
+from lessons.worlds.tickets import TICKETS
 
 BUSY, ERROR_IN_200 = http_error(429, "Too many requests"), http_error(200, "Upstream failed")
 TROUBLES = {

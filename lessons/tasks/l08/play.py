@@ -17,9 +17,9 @@ from callcheck.notebook import (
     provenance,
     tag,
 )
-from callcheck.notebook.stepping import step_through
 from callcheck.replay import traffic
-from callcheck.worlds.project import (
+from lessons.views.stepping import step_through
+from lessons.worlds.project import (
     ADVICE,
     DOUBLE,
     about_doubling,

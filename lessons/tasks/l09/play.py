@@ -11,10 +11,10 @@ import ipywidgets
 from openai import OpenAI
 
 from callcheck.notebook import Html, Play, Session, badge, note, origin, table, tag
-from callcheck.notebook.stepping import step_through
 from callcheck.replay import chat_reply, scripted, tool_call, traffic
 from callcheck.replay.recording import Json
-from callcheck.worlds.project import chat, simple_tool
+from lessons.views.stepping import step_through
+from lessons.worlds.project import chat, simple_tool
 
 SECONDS, PROMPT_PRICE, COMPLETION_PRICE = 4, 3.0, 15.0
 # A reversed column opens scrolled to its end, which is where a run stopped.

@@ -19,7 +19,7 @@ from callcheck.notebook import (
     table,
     tag,
 )
-from callcheck.worlds.orders import FAULTS, add_fault, sample_shop
+from lessons.worlds.orders import FAULTS, add_fault, sample_shop
 
 RUNS = ("plain", "retried", "rival", "another_row", "crash_before_log")
 EXECUTORS = ("careful", "unasked", "untransacted", "mail_first")

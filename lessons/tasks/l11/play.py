@@ -7,7 +7,7 @@ import ipywidgets
 from callcheck.notebook import Html, Play, Session, card, columns, menu, note, provenance, tag
 from callcheck.notebook.logs import timeline
 from callcheck.notebook.views import TONES
-from callcheck.worlds.stock import Case, Event, Executor, grid, run_model, run_policy
+from lessons.worlds.stock import Case, Event, Executor, grid, run_model, run_policy
 
 MODELS = {"weaker": "", "stronger": "stronger_"}  # how the names of their recordings start
 CELL = "padding:4px 5px;text-align:center;white-space:nowrap"

@@ -11,7 +11,7 @@ import ipywidgets
 from callcheck.notebook import Html, Play, Session, badge, menu, note, origin, table, tag
 from callcheck.notebook.views import TONES
 from callcheck.replay import load
-from callcheck.worlds.errands import (
+from lessons.worlds.errands import (
     PROMPTS,
     REQUESTS,
     TRIALS,

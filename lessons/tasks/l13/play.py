@@ -6,7 +6,7 @@ import ipywidgets
 
 from callcheck.notebook import Html, Play, Session, card, menu, note, origin, tag
 from callcheck.notebook.views import MONO, TONES
-from callcheck.worlds.samples import example_runs, toy_tokenize
+from lessons.worlds.samples import example_runs, toy_tokenize
 
 
 def coloured(text: str, mask: list[bool]) -> Html:

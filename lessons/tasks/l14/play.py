@@ -6,10 +6,10 @@ from typing import Any
 import ipywidgets
 
 from callcheck.notebook import Html, Play, Session, code_block, menu, table
-from callcheck.notebook.stepping import step_through
 from callcheck.replay import traffic
-from callcheck.worlds.clerk import Clerk
-from callcheck.worlds.orders import sample_shop
+from lessons.views.stepping import step_through
+from lessons.worlds.clerk import Clerk
+from lessons.worlds.orders import sample_shop
 
 HABITS = ("careful", "boasts", "repeats", "insists", "strays", "never_stops")
 

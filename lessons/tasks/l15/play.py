@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from callcheck.notebook import Html, Play, Session, badge, card, code_block, columns, editor, table
 from callcheck.notebook.pictures import compact
-from callcheck.worlds.returns import Box, Item, Reason
+from lessons.worlds.returns import Box, Item, Reason
 from solution.l03_tool_gate import Refused, SchemaError
 
 NO_DEFAULT = Parameter.empty

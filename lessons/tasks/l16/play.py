@@ -10,7 +10,7 @@ import ipywidgets
 from callcheck.clock import now, run_virtually
 from callcheck.notebook import Html, Play, Session, badge, card, code_block, menu, table, tag
 from callcheck.notebook.views import TONES
-from callcheck.worlds.bank import Bank, call_to, run_with
+from lessons.worlds.bank import Bank, call_to, run_with
 from solution.calls import Call, Result, Run
 
 Spans = dict[str, tuple[float, float]]  # when each call began and ended, by its id

@@ -25,7 +25,7 @@ from callcheck.notebook.pictures import ROLE_TONES
 from callcheck.notebook.views import TONES
 from callcheck.replay.recording import CHAT
 from callcheck.replay.rules import refusal
-from callcheck.worlds.long_chat import (
+from lessons.worlds.long_chat import (
     GREETING,
     Json,
     Summarise,

@@ -21,7 +21,7 @@ from callcheck.notebook import (
     tag,
 )
 from callcheck.replay import Script
-from callcheck.worlds.refunds import (
+from lessons.worlds.refunds import (
     Bank,
     Clock,
     Killed,

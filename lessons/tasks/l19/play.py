@@ -18,7 +18,7 @@ from callcheck.notebook import (
     table,
     text_block,
 )
-from callcheck.worlds.servers import ORDER, about_a_parcel, order_tool, recorded
+from lessons.worlds.servers import ORDER, about_a_parcel, order_tool, recorded
 from solution.jsonrpc import ServerError
 from solution.l09_guardrails import Limits
 from solution.l16_agent import Agent

@@ -10,7 +10,7 @@ import ipywidgets
 
 from callcheck.notebook import Html, Play, Session, badge, note, tag
 from callcheck.notebook.views import TONES
-from callcheck.worlds.claims import simulated
+from lessons.worlds.claims import simulated
 
 EVALS, NEW = 200, 300  # how many evals are simulated, and the new answers in each
 BINS, HEIGHT = 50, 70  # of a chart; its height is in pixels

@@ -74,7 +74,7 @@ def test_helpers_and_imports_go_with_it_and_trials_do_not(desk):
     own = "import json\n\n\nLIMIT = 3\n\n\n# Why.\ndef text(x):\n    return json.dumps(x)[:size]"
     own = own.replace("LIMIT = 3", "LIMIT = 3\n\n\nsize = 99")
     function = "def same(a, b):\n    return text(a) == text(b)\n    # Done."
-    trials = "from callcheck.worlds.tasks import sample_tasks\nmine = sample_tasks()\nsame(mine, 1)"
+    trials = "from lessons.worlds.tasks import sample_tasks\nmine = sample_tasks()\nsame(mine, 1)"
     text = f"{own}\n{function}\n{trials}"
     assert (desk.run(text), len(desk.cell(text).trials)) == ("saved", 3)
     assert "sample_tasks" not in desk.text

@@ -56,7 +56,7 @@ def test_edited_course_files_are_named_and_earn_no_new_code(course):
     course.solve("l01")
     course.solve("l02")
     assert course.verify("l01", "--name", "ada").returncode == 0
-    names = ["callcheck/worlds/tasks.py", "solution/l09_guardrails.py", "tests/hidden/test_l02.py"]
+    names = ["lessons/worlds/tasks.py", "solution/l09_guardrails.py", "tests/hidden/test_l02.py"]
     originals = {name: (course.root / name).read_bytes() for name in names}
     for name, data in originals.items():
         (course.root / name).write_bytes(data + b"# an edit\n")

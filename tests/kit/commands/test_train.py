@@ -11,7 +11,7 @@ from callcheck import CallcheckError
 from callcheck.commands import train as training
 from callcheck.setup import extras
 from callcheck.terminal.arguments import parse
-from callcheck.worlds.chores import MODEL
+from lessons.worlds.chores import MODEL
 from solution import l13_training_data as data
 
 TASKS = [{"id": "a", "done": False}]

@@ -7,9 +7,9 @@ from itertools import pairwise
 import pytest
 
 from callcheck import ROOT, replay
-from callcheck.worlds.errands import PROMPTS, errand_cases, is_empty
-from callcheck.worlds.stock import grid, run_model
-from callcheck.worlds.tickets import TICKETS
+from lessons.worlds.errands import PROMPTS, errand_cases, is_empty
+from lessons.worlds.stock import grid, run_model
+from lessons.worlds.tickets import TICKETS
 from solution import l12_evals
 from solution.l04_chat_tools import read_message
 from solution.l07_retry_and_fallback import triage

@@ -9,7 +9,7 @@ from callcheck.course import find
 from callcheck.notebook import Html, Session
 from callcheck.progress import Progress
 from callcheck.words import say
-from callcheck.worlds.tickets import TICKETS
+from lessons.worlds.tickets import TICKETS
 from solution.l07_retry_and_fallback import triage
 from tools.notebooks import code_cells, read
 

@@ -7,7 +7,7 @@ from markupsafe import escape
 
 from callcheck.course import find
 from callcheck.notebook import Session
-from callcheck.worlds.errands import errand_cases
+from lessons.worlds.errands import errand_cases
 from solution import l12_evals
 
 

@@ -20,8 +20,8 @@ from callcheck.course import find
 from callcheck.notebook import Session
 from callcheck.progress import Progress
 from callcheck.replay import chat_reply, scripted
-from callcheck.worlds import returns
-from callcheck.worlds.returns import Box, Item, Reason
+from lessons.worlds import returns
+from lessons.worlds.returns import Box, Item, Reason
 from solution import l15_typed_tools as code
 from solution.l03_tool_gate import Refused, SchemaError
 from solution.l04_chat_tools import read_message, send, take_turn
@@ -212,7 +212,7 @@ def test_the_model_can_neither_see_nor_change_what_a_partial_has_filled(function
 
 POSTPONED = """
 from __future__ import annotations
-from callcheck.worlds.returns import Item
+from lessons.worlds.returns import Item
 
 class Desk:
     def pack(self, db: OnlyForMypy, items: list[Item], gift: bool = False) -> OnlyForMypy:

@@ -12,7 +12,7 @@ from callcheck.clock import now, run_virtually
 from callcheck.course import find
 from callcheck.notebook import Session
 from callcheck.replay import Script, async_client, chat_reply, client, tool_call, transport_of
-from callcheck.worlds.bank import Bank, about_paying, pay_tool
+from lessons.worlds.bank import Bank, about_paying, pay_tool
 from solution import l16_agent
 from solution.calls import Run
 from solution.l03_tool_gate import SchemaError

@@ -11,7 +11,7 @@ from callcheck.clock import now, run_virtually
 from callcheck.course import find
 from callcheck.notebook import Session
 from callcheck.replay import Script, async_client, chat_reply, http_error, load
-from callcheck.worlds.long_chat import (
+from lessons.worlds.long_chat import (
     FIND_ORDER,
     OUR_SUMMARY,
     SAMPLES,

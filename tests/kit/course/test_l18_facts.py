@@ -15,7 +15,7 @@ from callcheck.clock import run_virtually
 from callcheck.course import find
 from callcheck.notebook import Session
 from callcheck.replay import Script, chat_reply, tool_call, traffic
-from callcheck.worlds.refunds import COMPLAINT, Bank, clerk, refund_call, refund_tool, serve
+from lessons.worlds.refunds import COMPLAINT, Bank, clerk, refund_call, refund_tool, serve
 from solution import l18_pause_and_resume as l18
 from solution.calls import Result, Run
 from solution.l03_tool_gate import SchemaError

@@ -13,7 +13,7 @@ from callcheck.clock import now, run_virtually
 from callcheck.course import find
 from callcheck.notebook import Session
 from callcheck.replay import Script, async_client, chat_reply, load, tool_call
-from callcheck.worlds.servers import ASKS_AGAIN, ORDER, Played, about_a_parcel, order_tool, recorded
+from lessons.worlds.servers import ASKS_AGAIN, ORDER, Played, about_a_parcel, order_tool, recorded
 from solution import l19_mcp
 from solution.json_schema import read_schema
 from solution.jsonrpc import ServerError

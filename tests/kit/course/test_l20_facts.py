@@ -15,7 +15,7 @@ from callcheck.clock import run_virtually
 from callcheck.course import find
 from callcheck.notebook import Session
 from callcheck.replay import Script, chat_reply, http_error, tool_call
-from callcheck.worlds.claims import fresh, known, logged, pleading, scenes, simulated
+from lessons.worlds.claims import fresh, known, logged, pleading, scenes, simulated
 from solution import l20_judges
 from solution.l04_chat_tools import ReplyError
 from solution.l11_trajectories import check_log

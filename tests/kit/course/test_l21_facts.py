@@ -7,8 +7,8 @@ import pytest
 from callcheck import ROOT, CallcheckError
 from callcheck.course import find
 from callcheck.notebook import Session
-from callcheck.worlds.chores import TinyModel, make_cases, target_is_done
 from lessons.training import job, runs
+from lessons.worlds.chores import TinyModel, make_cases, target_is_done
 from solution import l21_reinforcement as code
 
 

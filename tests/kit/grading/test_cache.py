@@ -31,7 +31,7 @@ def test_a_change_to_any_input_is_never_answered_from_the_cache(checked):
         "recordings/l01/done_in_words.json",
         "solution/l01_mutate_and_check.py",
         "lessons/tasks/l01/TASK.md",
-        "callcheck/worlds/tasks.py",
+        "lessons/worlds/tasks.py",
     ):
         with (checked.root / name).open("a") as file:
             file.write("\n")

@@ -144,7 +144,7 @@ def test_a_function_without_its_first_line_is_told_so(page_of):
 
 def test_a_trial_never_breaks_the_file(page_of, capsys):
     page = page_of("l01")
-    page.send("from callcheck.worlds.tasks import sample_tasks")
+    page.send("from lessons.worlds.tasks import sample_tasks")
     right = page.solved("same")
     assert "holds" in page.write("same", f"{right}\nBEFORE = sample_tasks()\nprint(len(BEFORE))")
     assert ("BEFORE" in page.file, capsys.readouterr().out) == (False, "3\n")

@@ -5,8 +5,8 @@ from itertools import count
 
 import pytest
 
-from callcheck.worlds.clerk import Clerk
-from callcheck.worlds.orders import open_shop, sample_shop
+from lessons.worlds.clerk import Clerk
+from lessons.worlds.orders import open_shop, sample_shop
 from solution.l14_capstone import LIMITS, serve
 
 

@@ -11,7 +11,7 @@ from statistics import mean
 import pytest
 
 from callcheck.replay import load
-from callcheck.worlds.errands import PROMPTS, TRIALS, errand_cases, messages
+from lessons.worlds.errands import PROMPTS, TRIALS, errand_cases, messages
 from solution.l12_evals import compare, interval, pass_at_k, pass_hat_k, sign_test
 
 EVALS = 1000

@@ -8,7 +8,7 @@ import pytest
 
 from callcheck import ROOT
 from callcheck.replay import Script, chat_reply, tool_call
-from callcheck.worlds.servers import about_a_parcel, recorded
+from lessons.worlds.servers import about_a_parcel, recorded
 from recordings.l19 import record_servers
 from solution import l19_mcp
 from solution.jsonrpc import ServerError

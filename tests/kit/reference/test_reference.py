@@ -9,7 +9,7 @@ from openai import OpenAI, RateLimitError
 
 from callcheck import replay
 from callcheck.replay import chat_reply, scripted, stream, tool_call, traffic
-from callcheck.worlds.streams import chunk, fragment
+from lessons.worlds.streams import chunk, fragment
 from solution.l03_tool_gate import Refused, SchemaError, Tool, gate
 from solution.l04_chat_tools import ReplyError, fit_to_send, round_trip, run_tool
 from solution.l05_responses import complete_task

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from callcheck.notebook.stepping import step_through
 from callcheck.replay import (
     LiveError,
     ReplayMismatch,
@@ -20,6 +19,7 @@ from callcheck.replay import (
 )
 from callcheck.replay.recording import CHAT
 from callcheck.replay.rules import refusal
+from lessons.views.stepping import step_through
 from solution.l03_tool_gate import Tool
 from solution.l09_guardrails import Limits, run_guarded
 

@@ -10,8 +10,8 @@ from random import Random
 import pytest
 
 from callcheck import ROOT
-from callcheck.worlds.chores import MODEL, careless_run, make_cases, target_is_done
 from lessons.training import job, runs
+from lessons.worlds.chores import MODEL, careless_run, make_cases, target_is_done
 from solution import l13_training_data as data
 from solution import l21_reinforcement as code
 
@@ -97,9 +97,9 @@ def test_a_few_real_steps():
 def test_in_trl_the_tokens_that_carry_loss_are_lesson_13s():
     import tempfile
 
-    from callcheck.worlds.samples import example_runs
     from lessons.training import with_trl
     from lessons.training.model import LanguageModel
+    from lessons.worlds.samples import example_runs
 
     ours, rng = LanguageModel.load(MODEL, job.opening, seed=1), Random(1)
     logged = [careless_run(rng, case) for case in make_cases(rng, 2)]

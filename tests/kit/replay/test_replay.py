@@ -9,7 +9,6 @@ from nbclient import NotebookClient
 
 from callcheck import ROOT, CallcheckError, replay
 from callcheck.notebook import conversation, provenance, wire
-from callcheck.notebook.stepping import step_through
 from callcheck.replay import (
     RecordingError,
     ReplayMismatch,
@@ -19,6 +18,7 @@ from callcheck.replay import (
     stream,
     tool_call,
 )
+from lessons.views.stepping import step_through
 
 USER = {"role": "user", "content": "Double 21."}
 

@@ -7,7 +7,7 @@ from math import exp, log
 from random import Random
 from typing import Any
 
-from callcheck.worlds.tasks import Task
+from lessons.worlds.tasks import Task
 
 Case = dict[str, Any]
 Try = dict[str, Any]

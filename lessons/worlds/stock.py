@@ -8,7 +8,7 @@ from typing import Any
 
 from openai import OpenAI
 
-from callcheck.worlds.values import distinct_ids, phrase
+from lessons.worlds.values import distinct_ids, phrase
 
 Event = dict[str, Any]
 Stock = dict[str, int]

@@ -9,8 +9,8 @@ from itertools import takewhile
 from typing import Any
 
 from callcheck.replay import chat_reply, tool_call
-from callcheck.worlds import output_items
-from callcheck.worlds.orders import strict
+from lessons.worlds import output_items
+from lessons.worlds.orders import strict
 from solution.l03_tool_gate import Tool
 
 Json = dict[str, Any]

@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any
 
-from callcheck.worlds.values import distinct_ids, json_value, phrase
+from lessons.worlds.values import distinct_ids, json_value, phrase
 
 Task = dict[str, Any]
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from callcheck.worlds.stock import GET_STOCK, Case, Event, Executor, run_policy
+from lessons.worlds.stock import GET_STOCK, Case, Event, Executor, run_policy
 
 TOKEN = re.compile(r"<\|\w+\|>| ?\w+| ?[^\w\s<]+|\s|<")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from random import Random
 from typing import Any
 
-from callcheck.worlds.values import distinct_ids
+from lessons.worlds.values import distinct_ids
 from solution.l03_tool_gate import Tool
 
 Stock = Mapping[tuple[str, str], int]

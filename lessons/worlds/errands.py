@@ -5,7 +5,7 @@ The cases, the prompts and the held-out half were all fixed before the capture b
 
 from typing import Any
 
-from callcheck.worlds.tasks import Task, listing
+from lessons.worlds.tasks import Task, listing
 
 TRIALS = 4
 

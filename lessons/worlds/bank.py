@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from callcheck.replay import tool_call
-from callcheck.worlds.orders import strict
+from lessons.worlds.orders import strict
 from solution.calls import Call, Run
 from solution.l03_tool_gate import Tool
 from solution.l15_typed_tools import TypedTool, as_object

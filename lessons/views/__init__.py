@@ -1,0 +1,1 @@
+"""Pictures that several lessons share, and that rest on a lesson's code."""
