@@ -21,7 +21,7 @@ from http.client import HTTPConnection
 from itertools import cycle, repeat
 from pathlib import Path
 
-from tools.boards import every_claim, invitations, running
+from tests.support.boards import every_claim, invitations, running
 from tools.command import parser_for
 
 

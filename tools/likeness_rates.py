@@ -12,8 +12,8 @@ from callcheck.classroom.fingerprints import fingerprint, parts
 from callcheck.classroom.likeness_groups import ALIKE, Work, share
 from callcheck.course import Lesson, lessons
 from tests.answers import right_answers
+from tests.support.disguises import HELD_OUT, TUNED_ON, Disguise, disguised
 from tools.command import parser_for
-from tools.disguises import HELD_OUT, TUNED_ON, Disguise, disguised
 
 
 def work(source: str, lesson: Lesson, passes: bool = True) -> Work:

@@ -8,7 +8,7 @@ import pytest
 from tests.board.people import BusyClass
 from tests.board.postgresql import cluster, programs
 from tests.kit.conftest import course, site  # noqa: F401
-from tools.boards import running, write_roster
+from tests.support.boards import running, write_roster
 
 
 @pytest.fixture(scope="session")

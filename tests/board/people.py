@@ -17,7 +17,7 @@ import pytest
 
 from callcheck.course import find
 from callcheck.progress import claim_code
-from tools.boards import invitations
+from tests.support.boards import invitations
 
 needs_board = [
     pytest.mark.slow,

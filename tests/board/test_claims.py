@@ -9,7 +9,7 @@ from threading import Barrier
 
 from callcheck.course import find
 from tests.board.people import needs_board, words
-from tools.boards import IDS, every_claim
+from tests.support.boards import IDS, every_claim
 
 pytestmark = needs_board
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from callcheck.progress import claim_code
 from tests.board.people import BLANK, RIGHT, WRONG, Class, export_of, marks_in, needs_board, words
-from tools.boards import running
+from tests.support.boards import running
 
 pytestmark = needs_board
 EXAMPLES = 40

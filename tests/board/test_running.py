@@ -13,8 +13,8 @@ import pytest
 
 from callcheck import ROOT
 from tests.board.people import Class, needs_board
+from tests.support.boards import IDS, invitations, running, write_roster
 from tools.board_benchmark import measure
-from tools.boards import IDS, invitations, running, write_roster
 
 pytestmark = needs_board
 

@@ -8,9 +8,9 @@ import pytest
 
 from callcheck import ROOT
 from tests.board.people import UNBEGUN, Class, export_of, needs_board, words
+from tests.support.boards import running
 from tests.support.copies import Copy
 from tests.support.releases import STORED, unpacked
-from tools.boards import running
 
 pytestmark = needs_board
 RELEASE = "82d041c"

@@ -19,8 +19,8 @@ from callcheck.classroom.likeness import is_copy
 from callcheck.course import lessons
 from tests.answers import right_answers
 from tests.support.exports import INDEX, L01, MODULE, RIGHT, zipped
+from tests.support.pretend_class import rows_in, write_class
 from tests.support.schemas import validator
-from tools.pretend_class import rows_in, write_class
 
 PRIVATE = """
 import pytest

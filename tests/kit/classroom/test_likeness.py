@@ -11,8 +11,8 @@ from callcheck.classroom.borrowed import borrowed
 from callcheck.classroom.likeness_groups import ALIKE, share
 from callcheck.course import find, lessons
 from tests.answers import right_answers
+from tests.support.disguises import TUNED_ON, disguised
 from tests.support.exports import INDEX, zipped
-from tools.disguises import TUNED_ON, disguised
 from tools.likeness_rates import answers, work
 
 L01, CAPSTONE = find("l01"), find("l14")

@@ -10,7 +10,7 @@ import pytest
 
 from callcheck import ROOT
 from solution.l12_evals import MOST_MB, MOST_NESTED, main, run_command
-from tools.eval_benchmark import measure
+from tools.benchmark.eval import measure
 
 SAMPLE = ["lessons/tasks/l12/cases.jsonl", "lessons/tasks/l12/baseline.py:pick_task"]
 CASES = [

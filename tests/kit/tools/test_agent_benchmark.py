@@ -4,7 +4,7 @@ import pytest
 
 from callcheck.clock import run_virtually
 from callcheck.replay import Script, chat_reply
-from tools.agent_benchmark import BARE, ENTRANTS, OURS, Times, one_round, reply_to, too_close_to
+from tools.benchmark.agent import BARE, ENTRANTS, OURS, Times, one_round, reply_to, too_close_to
 
 
 @pytest.mark.parametrize("name", [BARE, OURS])
