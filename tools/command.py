@@ -3,9 +3,20 @@
 import argparse
 from pathlib import Path
 
+from callcheck import CallcheckError
+from callcheck.course import Lesson, find
+
 
 def parser_for(usage: str | None) -> argparse.ArgumentParser:
     return argparse.ArgumentParser(description=usage, formatter_class=argparse.RawTextHelpFormatter)
+
+
+def lesson_named(typed: str) -> Lesson:
+    """The type of an argument that names a lesson."""
+    try:
+        return find(typed)
+    except CallcheckError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def publish(files: dict[Path, str], usage: str | None) -> str | None:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from callcheck.course import Lesson, find, lessons
+from callcheck.course import Lesson, lessons
 from callcheck.grading.loader import short_path
 from tests.answers import right_answers
-from tools.command import parser_for
+from tools.command import lesson_named, parser_for
 
 
 class EverySeed:
@@ -52,13 +52,13 @@ def is_fair(lesson: Lesson, source: Path, count: int) -> bool:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("ids", nargs="*")
+    parser.add_argument("lessons", nargs="*", type=lesson_named, metavar="ID")
     parser.add_argument("--seeds", type=int, default=200)
     args = parser.parse_args()
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     fair = [
         is_fair(lesson, source, args.seeds)
-        for lesson in [find(typed) for typed in args.ids] or lessons()
+        for lesson in args.lessons or lessons()
         for source in [lesson.solution, *right_answers(lesson)]
     ]
     sys.exit(0 if all(fair) else 1)

@@ -1,7 +1,7 @@
 """Time lesson 16's agent beside the OpenAI Agents SDK and Pydantic AI, with their tracing off.
 
     uv run --no-project --with openai-agents==0.28.0 --with "pydantic-ai-slim[openai]==2.82.0" \\
-        python -m tools.agent_benchmark
+        python -m tools.benchmark agent
 
 Those two are not among the course's packages, and this command leaves its environment alone.
 
@@ -15,18 +15,15 @@ once are no slower.
 """
 
 import asyncio
-import gc
 import json
 import multiprocessing
-import platform
 import re
-import sys
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
-from statistics import median
 from typing import Any, Literal, NamedTuple
 
 from openai import AsyncOpenAI, DefaultAsyncHttpxClient
@@ -34,7 +31,7 @@ from openai import AsyncOpenAI, DefaultAsyncHttpxClient
 from solution.l09_guardrails import Limits
 from solution.l15_typed_tools import tool
 from solution.l16_agent import Agent
-from tools.command import parser_for
+from tools.benchmark.figures import at_least, medians, print_heading, print_row, stopwatch
 
 Ask = Callable[[], Awaitable[str | None]]  # One whole run, which gives its answer.
 
@@ -161,15 +158,13 @@ class Times(NamedTuple):
 
 
 async def one_round(name: str, ask: Ask, steps: int, runs: int, at_once: int) -> Times:
-    gc.collect()
-    started = time.process_time()
+    elapsed = stopwatch(time.process_time)
     answers = [await ask() for _ in range(runs)]
-    step = (time.process_time() - started) / (runs * steps)
+    step = elapsed() / (runs * steps)
 
-    gc.collect()
-    started = time.perf_counter()
+    elapsed = stopwatch()
     answers += await asyncio.gather(*(ask() for _ in range(at_once)))
-    wall = time.perf_counter() - started
+    wall = elapsed()
 
     if wrong := set(answers) - {" ".join([str(UNITS)] * (steps - 1))}:
         raise RuntimeError(f"{name} didn't do the task: it answered {wrong}")
@@ -187,7 +182,7 @@ async def measure(url: str, rounds: int, steps: int, runs: int, at_once: int) ->
                 ask = make(client, steps)
                 await ask()  # The first run pays for imports and caches.
                 times[name].append(await one_round(name, ask, steps, runs, at_once))
-    return {name: Times(*map(median, zip(*each, strict=True))) for name, each in times.items()}
+    return {name: Times(*medians(each)) for name, each in times.items()}
 
 
 def too_close_to(times: dict[str, Times]) -> list[str]:
@@ -195,30 +190,24 @@ def too_close_to(times: dict[str, Times]) -> list[str]:
     return [x for x in RIVALS if own[OURS] >= own[x] / 2 or times[OURS].at_once > times[x].at_once]
 
 
-def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--steps", type=int, default=5, help="in a run")
-    parser.add_argument("--runs", type=int, default=20, help="one after another, in a round")
-    parser.add_argument("--at-once", type=int, default=100, help="side by side, in a round")
-    args = parser.parse_args()
-    if args.steps < 2 or min(args.rounds, args.runs, args.at_once) < 1:
-        parser.error("give at least 2 steps, and at least 1 of the rest")
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--rounds", type=at_least(1), default=7)
+    parser.add_argument("--steps", type=at_least(2), default=5, help="in a run")
+    parser.add_argument("--runs", type=at_least(1), default=20, help="in turn, in a round")
+    parser.add_argument("--at-once", type=at_least(1), default=100, help="side by side, in a round")
+
+
+def run(args: Namespace) -> str | None:
     try:
-        versions = [f"{name} {version(name)}" for name in PACKAGES]
+        print(", ".join(f"{name} {version(name)}" for name in PACKAGES), end="\n\n")
     except PackageNotFoundError as error:
-        parser.error(f"{error.name} isn't installed: --help has the command to use")
+        return f"{error.name} isn't installed: --help has the command to use."
     with stand_in(args.steps) as url:
         times = asyncio.run(measure(url, args.rounds, args.steps, args.runs, args.at_once))
-
-    print(f"Python {platform.python_version()}, {', '.join(versions)}")
-    print(f"{'':20}{'CPU a step':>14}{'its own':>14}{f'{args.at_once} runs at once':>20}")
+    print_heading("Agent", "CPU a step", "Its own", f"{args.at_once} runs at once")
     for name, (step, wall) in times.items():
         own = step - times[BARE].step
-        print(f"{name:20}{step * 1000:11.2f} ms{own * 1000:11.2f} ms{wall:18.2f} s")
+        print_row(name, f"{step * 1000:.2f} ms", f"{own * 1000:.2f} ms", f"{wall:.2f} s")
     if rivals := too_close_to(times):
-        sys.exit(f"Not far enough ahead of {' and '.join(rivals)}.")
-
-
-if __name__ == "__main__":
-    main()
+        return f"Not far enough ahead of {' and '.join(rivals)}."
+    return None

@@ -1,10 +1,10 @@
 """Time the grader against plain pytest, on a solved copy of the course.
 
-    python -m tools.benchmark              (lesson 8, through each interface)
-    python -m tools.benchmark --lessons    (every lesson, against plain pytest on its own tests)
-    python -m tools.benchmark --commands   (each of a learner's commands, after an edit)
+    python -m tools.benchmark check              (lesson 8, through each interface)
+    python -m tools.benchmark check --lessons    (every lesson, or those named after the flag)
+    python -m tools.benchmark check --commands   (each of a learner's commands, after an edit)
 
-Run it on an idle machine. The first exits 1 if an aim is missed. docs/grading.md has the method.
+Each figure is the median of the runs. The first form exits 1 if an aim is missed.
 """
 
 import os
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +23,8 @@ import psutil
 
 from callcheck.course import Lesson, find, lessons
 from callcheck.grading.loader import short_path
-from tools.command import parser_for
+from tools.benchmark.figures import at_least, print_heading, print_row, stopwatch
+from tools.command import lesson_named
 from tools.copies import fresh_copy
 
 LESSON = find("l08")
@@ -88,9 +90,9 @@ class Bench:
         seconds = []
         for _ in range(self.runs + 1):
             before()
-            started = time.perf_counter()
+            elapsed = stopwatch()
             act()
-            seconds.append(time.perf_counter() - started)
+            seconds.append(elapsed())
         return median(seconds[1:])
 
     def steps(self) -> list[float]:
@@ -104,10 +106,10 @@ class Bench:
             with self.start("verify.py", "--watch", LESSON.id) as process:
                 assert process.stdout
                 next(line for line in process.stdout if b"Watching" in line)
-                started = time.perf_counter()
+                elapsed = stopwatch()
                 self.starter.write_text(f"{passing}# {run}\n", "utf-8")
                 next(line for line in process.stdout if b"claim code" in line)
-                seconds.append(time.perf_counter() - started)
+                seconds.append(elapsed())
                 process.kill()
         return median(seconds)
 
@@ -144,51 +146,47 @@ def interfaces(bench: Bench) -> bool:
         (f"All {len(lessons())} lessons, nothing cached", None, bench.timed(report, bench.forget)),
     ]
     megabytes = bench.memory()
-    print("| Measure | Result | × baseline | Aim |\n|---|---|---|---|")
-    print(f"| Baseline: plain `pytest` on {LESSON.id} | {baseline:.2f} s | 1 | |")
+    print_heading("Measure", "Result", "× baseline", "Aim")
+    print_row(f"Baseline: plain `pytest` on {LESSON.id}", f"{baseline:.2f} s", 1, "")
     for name, aim, seconds in rows:
-        print(f"| {name} | {seconds:.2f} s | {seconds / baseline:.2f} | {aim or ''} |")
-    print(f"| Memory of one check | {megabytes:.0f} MB | | {MEMORY_LIMIT_MB} MB |")
+        print_row(name, f"{seconds:.2f} s", f"{seconds / baseline:.2f}", aim or "")
+    print_row("Memory of one check", f"{megabytes:.0f} MB", "", f"{MEMORY_LIMIT_MB} MB")
     met = (seconds / baseline <= aim for _, aim, seconds in rows if aim)
     return megabytes <= MEMORY_LIMIT_MB and all(met)
 
 
-def each_lesson(root: Path, runs: int) -> None:
-    print(
-        "| Lesson | Plain pytest | Terminal | Median step | Slowest step |\n|---|---|---|---|---|"
-    )
-    for lesson in lessons():
+def each_lesson(root: Path, runs: int, chosen: list[Lesson]) -> None:
+    print_heading("Lesson", "Plain pytest", "Terminal", "Median step", "Slowest step")
+    for lesson in chosen:
         bench = Bench(root, runs, lesson)
         baseline, steps = bench.baseline(), bench.steps()
         times = (bench.command(lesson.id), median(steps), max(steps))
-        shown = " | ".join(f"{each:.2f} s ({each / baseline:.2f})" for each in times)
-        print(f"| {lesson.id} | {baseline:.2f} s | {shown} |", flush=True)
+        shown = (f"{each:.2f} s ({each / baseline:.2f})" for each in times)
+        print_row(lesson.id, f"{baseline:.2f} s", *shown)
 
 
 def each_command(bench: Bench) -> None:
     bench.python("verify.py")
-    print("| Command | Result |\n|---|---|")
+    print_heading("Command", "Result")
     for command in COMMANDS:
-        print(f"| `{command}` | {bench.command(*command.split()):.2f} s |", flush=True)
+        print_row(f"`{command}`", f"{bench.command(*command.split()):.2f} s")
 
 
-def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--lessons", action="store_true")
-    parser.add_argument("--commands", action="store_true")
-    args = parser.parse_args()
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--runs", type=at_least(1), default=5)
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--lessons", nargs="*", type=lesson_named, metavar="ID")
+    form.add_argument("--commands", action="store_true")
+
+
+def run(args: Namespace) -> str | None:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or the baseline compiles its tests each time
-    print(f"Python {sys.version.split()[0]}, {sys.platform}, {os.cpu_count()} cores\n")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(fresh_copy(Path(folder), solved=True), args.runs)
-        if args.lessons:
-            each_lesson(bench.root, args.runs)
+        if args.lessons is not None:
+            each_lesson(bench.root, args.runs, args.lessons or lessons())
         elif args.commands:
             each_command(bench)
         elif not interfaces(bench):
-            sys.exit(1)
-
-
-if __name__ == "__main__":
-    main()
+            return "An aim was missed."
+    return None

@@ -1,25 +1,21 @@
 """Time the eval command on some cases, and on ten times as many.
 
-    python -m tools.eval_benchmark
-
 The function answers at once, so the time is the command's own: this process's CPU seconds for
 `main`, with 4 trials of each case, at the best of the rounds. It exits 1 if ten times the cases
 take over 15 times as long.
 """
 
-import gc
 import io
 import json
-import platform
-import sys
 import tempfile
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
 
 from solution import eval_command
-from tools.command import parser_for
+from tools.benchmark.figures import at_least, print_heading, print_row, stopwatch
 
 MOST_GROWTH = 15
 # Each is right on the half of the cases that the other gets wrong.
@@ -39,11 +35,10 @@ def one_round(size: int, folder: Path) -> Iterator[tuple[str, float]]:
     }
     for name, options in jobs.items():
         arguments = [*map(str, [cases, *options]), "--threshold", "0", "--quiet", "--json"]
-        gc.collect()
-        started = time.process_time()
+        elapsed = stopwatch(time.process_time)
         with redirect_stdout(io.StringIO()) as out:
             status = eval_command.main(arguments)
-        seconds = time.process_time() - started
+        seconds = elapsed()
         if status or json.loads(out.getvalue())["counts"]["passed"] != 2 * size:
             raise RuntimeError(f"{name}: the eval didn't do its work")
         yield name, seconds
@@ -58,20 +53,20 @@ def measure(size: int, rounds: int) -> dict[str, float]:
     return best
 
 
-def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("--cases", type=int, default=1000, help="in the smaller file")
-    parser.add_argument("--rounds", type=int, default=2)
-    args = parser.parse_args()
-    if args.cases < 2 or args.cases % 2 or args.rounds < 1:
-        parser.error("give an even number of cases, and at least 1 round")
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--cases", type=at_least(2), default=1000, help="in the smaller file")
+    parser.add_argument("--rounds", type=at_least(1), default=2)
+
+
+def run(args: Namespace) -> str | None:
+    if args.cases % 2:
+        return "Give an even number of cases."
     few, many = (measure(size, args.rounds) for size in (args.cases, 10 * args.cases))
-    print(f"{'Python ' + platform.python_version():40}{args.cases:10,}{10 * args.cases:10,} cases")
+    print_heading("Run", f"{args.cases:,} cases", f"{10 * args.cases:,} cases", "Times as long")
     for name in few:
-        print(f"{name:40}{few[name]:8.2f} s{many[name]:8.2f} s{many[name] / few[name]:7.1f} times")
+        print_row(
+            name, f"{few[name]:.2f} s", f"{many[name]:.2f} s", f"{many[name] / few[name]:.1f}"
+        )
     if slow := [name for name in few if many[name] > MOST_GROWTH * few[name]]:
-        sys.exit(f"Over {MOST_GROWTH} times as long: {'; '.join(slow)}.")
-
-
-if __name__ == "__main__":
-    main()
+        return f"Over {MOST_GROWTH} times as long: {'; '.join(slow)}."
+    return None

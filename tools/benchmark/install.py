@@ -1,9 +1,7 @@
 """Time the first report of a fresh clone of HEAD, against that of an earlier commit.
 
-    python -m tools.first_run [COMMIT] [--rounds N]
-
-Run it on an idle machine. It exits 1 if HEAD takes over 0.3 of the time. docs/install.md has the
-method.
+Each round runs verify.py twice in a new clone of each, on a bare Python, with empty caches and no
+uv on PATH. It exits 1 if HEAD's first report takes over 0.3 of the time.
 """
 
 import os
@@ -11,12 +9,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from statistics import median
 
 from callcheck import ROOT
-from tools.command import parser_for
+from tools.benchmark.figures import at_least, medians, print_heading, print_row, stopwatch
 
 RELEASE, LIMIT = "c1c6f3b", 0.3
 # Not a virtual environment's, which may have the packages already.
@@ -39,11 +36,11 @@ def first_run(commit: str, folder: Path) -> tuple[float, ...]:
     env["PATH"] = os.pathsep.join(p for p in os.get_exec_path() if not shutil.which("uv", path=p))
 
     def report() -> float:
-        start = time.perf_counter()
+        elapsed = stopwatch()
         result = subprocess.run([BARE, "verify.py"], cwd=course, env=env, capture_output=True)
         if result.returncode not in (0, 1) or b"l01" not in result.stdout:
             sys.exit(f"{commit} gave no report:\n{result.stderr.decode(errors='replace')}")
-        return time.perf_counter() - start
+        return elapsed()
 
     first = report()
     if not (course / ".venv").is_dir():
@@ -52,28 +49,25 @@ def first_run(commit: str, folder: Path) -> tuple[float, ...]:
     return first, report(), *sizes
 
 
-def main() -> int:
-    parser = parser_for(__doc__)
+def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("commit", nargs="?", default=RELEASE)
-    parser.add_argument("--rounds", type=int, choices=range(1, 10), default=3)
-    args = parser.parse_args()
+    parser.add_argument("--rounds", type=at_least(1), default=3)
+
+
+def run(args: Namespace) -> str | None:
     names = ("HEAD", args.commit)
     found = subprocess.run(["git", "rev-parse", *names], cwd=ROOT, capture_output=True, text=True)
     if found.returncode:
-        parser.error(f"this clone has no commit {args.commit}")
-    runs: list[list[tuple[float, ...]]] = [[], []]
+        return f"This clone has no commit {args.commit}."
+    rounds: list[list[tuple[float, ...]]] = [[], []]
     for _ in range(args.rounds):
-        for commit, rows in zip(found.stdout.split(), runs, strict=True):
+        for commit, rows in zip(found.stdout.split(), rounds, strict=True):
             with tempfile.TemporaryDirectory() as folder:
                 rows.append(first_run(commit, Path(folder)))
-    medians = [[median(column) for column in zip(*rows, strict=True)] for rows in runs]
-    print("| Commit | First report | The next | `.venv` | Caches |\n|---|---|---|---|---|")
-    for name, figures in zip(names, medians, strict=True):
-        print("| {} | {:.1f} s | {:.1f} s | {:.0f} MB | {:.0f} MB |".format(name, *figures))
-    ratio = medians[0][0] / medians[1][0]
-    print(f"\nHEAD takes {ratio:.2f} of the time. The limit is {LIMIT}.")
-    return int(ratio > LIMIT)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    ours, earlier = map(medians, rounds)
+    print_heading("Commit", "First report", "The next", "`.venv`", "Caches")
+    for name, (first, second, venv, caches) in zip(names, (ours, earlier), strict=True):
+        print_row(name, f"{first:.1f} s", f"{second:.1f} s", f"{venv:.0f} MB", f"{caches:.0f} MB")
+    ratio = ours[0] / earlier[0]
+    print(f"\nHEAD takes {ratio:.2f} of the time.")
+    return f"The limit is {LIMIT}." if ratio > LIMIT else None

@@ -1,23 +1,25 @@
-"""Time a lesson's page in Chromium, from loopback. Run it on an idle machine.
+"""Time a lesson's page in Chromium, from loopback.
 
-python -m tools.page_benchmark DIR            (a first visit to the site that --site wrote there)
-python -m tools.page_benchmark                (the same for --lab, on a fresh copy of the course)
-python -m tools.page_benchmark [DIR] --steps  (Run to verdict, for every step of every lesson)
+    python -m tools.benchmark page           (a first visit, each in a new browser profile)
+    python -m tools.benchmark page --steps   (Run to verdict, in every lesson or in those named)
+
+It times --lab, on a fresh copy of the course, unless --site names a folder that verify.py built.
 """
 
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import monotonic
 from types import SimpleNamespace
 from typing import Any
 
 from callcheck.course import Lesson, lessons
 from callcheck.grading.loader import short_path
-from tools.command import parser_for
+from tools.benchmark.figures import at_least, print_heading, print_row, stopwatch
+from tools.command import lesson_named
 from tools.copies import fresh_copy
 
 # These have no annotations.
@@ -54,13 +56,12 @@ def edition_at(folder: Path | None) -> Iterator[Any]:
         else:
             root = fresh_copy(Path(stack.enter_context(TemporaryDirectory())))
             edition = stack.enter_context(editions.Lab(SimpleNamespace(root=root)))
-            edition.sent = []
         yield edition
 
 
 def first_visit(folder: Path | None) -> dict[str, float]:
     with edition_at(folder) as edition:
-        began, figures = monotonic(), {}
+        elapsed, figures = stopwatch(), {}
         page = edition.open(lessons()[0])
         for name, selector in {
             "opening readable (s)": "#callcheck-opening h1, .jp-Notebook h1",
@@ -69,8 +70,10 @@ def first_visit(folder: Path | None) -> dict[str, float]:
             "whole page alive (s)": "[data-phase=ready]",
         }.items():
             page.locator(selector).first.wait_for()
-            figures[name] = monotonic() - began
-        return figures | {"fetched from the site (MB)": sum(x for _, x in edition.sent) / 1e6}
+            figures[name] = elapsed()
+        if folder:
+            figures["fetched from the site (MB)"] = sum(size for _, size in edition.sent) / 1e6
+        return figures
 
 
 def step_times(edition: Any, page: Any, lesson: Lesson) -> list[float]:
@@ -87,31 +90,36 @@ def step_times(edition: Any, page: Any, lesson: Lesson) -> list[float]:
     return times
 
 
-def every_step(folder: Path | None) -> None:
-    print("| Lesson | Median step | Slowest step |\n|---|---|---|")
+def every_step(folder: Path | None, chosen: list[Lesson]) -> None:
+    print_heading("Lesson", "Median step", "Slowest step")
     every = []
     with edition_at(folder) as edition:
-        for lesson in lessons():
+        for lesson in chosen:
             times = step_times(edition, browser.awake(edition.open(lesson)), lesson)
-            print(f"| {lesson.id} | {median(times):.2f} s | {max(times):.2f} s |", flush=True)
+            print_row(lesson.id, f"{median(times):.2f} s", f"{max(times):.2f} s")
             every += times
-    print(f"| All | {median(every):.2f} s | {max(every):.2f} s |")
+    print_row("All", f"{median(every):.2f} s", f"{max(every):.2f} s")
 
 
-def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("site", type=Path, nargs="?", metavar="DIR")
-    parser.add_argument("--visits", type=int, default=5, help="each in a new browser profile")
-    parser.add_argument("--steps", action="store_true")
-    args = parser.parse_args()
-    if args.steps:
-        return every_step(args.site)
-    visits = [first_visit(args.site) for _ in range(max(args.visits, 1))]
-    print(f"{'':32}{'median':>8}{'worst':>8}")
+def first_visits(folder: Path | None, count: int) -> None:
+    visits = [first_visit(folder) for _ in range(count)]
+    print_heading("A first visit", "Median", "Worst")
     for name in visits[0]:
         figures = [visit[name] for visit in visits]
-        print(f"{name:32}{median(figures):8.2f}{max(figures):8.2f}")
+        print_row(name, f"{median(figures):.2f}", f"{max(figures):.2f}")
 
 
-if __name__ == "__main__":
-    main()
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--site", type=Path, metavar="DIR")
+    parser.add_argument("--visits", type=at_least(1), default=5)
+    parser.add_argument("--steps", nargs="*", type=lesson_named, metavar="ID")
+
+
+def run(args: Namespace) -> str | None:
+    if args.site and not (args.site / "lab").is_dir():
+        return f"{args.site} holds no site. Build one with: python verify.py --site {args.site}"
+    if args.steps is None:
+        first_visits(args.site, args.visits)
+    else:
+        every_step(args.site, args.steps or lessons())
+    return None

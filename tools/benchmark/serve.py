@@ -20,6 +20,7 @@ import socket
 import subprocess
 import sys
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -41,7 +42,7 @@ from callcheck.replay import tool_call
 from lessons.support_agent import server, shop
 from lessons.support_agent.accounts import Account, Accounts
 from solution import Store
-from tools.command import parser_for
+from tools.benchmark.figures import at_least, print_heading, print_row, stopwatch
 
 Json = dict[str, Any]
 
@@ -146,7 +147,7 @@ def served(data: Path, model_port: int, customers: int, workers: int) -> Iterato
         "CUSTOMERS": str(customers),
         "no_proxy": "127.0.0.1",
     }
-    command = [sys.executable, "-m", "uvicorn", "--factory", "tools.serve_benchmark:timed_app"]
+    command = [sys.executable, "-m", "uvicorn", "--factory", "tools.benchmark.serve:timed_app"]
     command += [f"--port={port}", f"--workers={workers}", "--host=127.0.0.1", "--no-access-log"]
     with subprocess.Popen(command, cwd=ROOT, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -175,9 +176,9 @@ async def measure(data: Path, customers: int, workers: int) -> float:
         async with httpx2.AsyncClient(
             base_url=url, timeout=120, limits=limits, trust_env=False
         ) as http:
-            started = time.perf_counter()
+            elapsed = stopwatch()
             await asyncio.gather(*(converse(http, n, x, staff) for n, x in enumerate(tokens)))
-            seconds = time.perf_counter() - started
+            seconds = elapsed()
         model.should_exit = True
         await answering
     paid = shop.Payments(data / "payments.db").paid()
@@ -186,25 +187,19 @@ async def measure(data: Path, customers: int, workers: int) -> float:
     return seconds
 
 
-def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("--customers", type=int, default=200)
-    parser.add_argument("--workers", type=int, default=2)
-    args = parser.parse_args()
-    if min(args.customers, args.workers) < 1:
-        parser.error("give at least 1 of each")
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--customers", type=at_least(1), default=200)
+    parser.add_argument("--workers", type=at_least(1), default=2)
+
+
+def run(args: Namespace) -> str | None:
     with TemporaryDirectory() as folder:
         seconds = asyncio.run(measure(Path(folder), args.customers, args.workers))
         stalls = [[*map(float, x.read_text().split())] for x in Path(folder).glob("*.stalls")]
     print(f"{args.customers} conversations at once took {seconds:.1f} s, and all were kept apart.")
-    for each in stalls:
-        print(
-            f"A worker's longest stall: {max(each):.3f} s. In the store in all: {sum(each):.1f} s"
-        )
-    print(f"Load average: {psutil.getloadavg()[0]:.1f}")
-    if max(map(max, stalls)) >= MOST_STALL:
-        sys.exit(f"A stall reached {MOST_STALL} s.")
-
-
-if __name__ == "__main__":
-    main()
+    print(f"Load average: {psutil.getloadavg()[0]:.1f}\n")
+    longest = [max(each, default=0) for each in stalls]  # A worker may have had no request.
+    print_heading("Worker", "Longest stall", "In the store in all")
+    for place, each in enumerate(stalls):
+        print_row(place + 1, f"{longest[place]:.3f} s", f"{sum(each):.1f} s")
+    return f"A stall reached {MOST_STALL} s." if max(longest) >= MOST_STALL else None

@@ -1,0 +1,1 @@
+"""The measurements behind the docs' figures, with a module for each subject."""
