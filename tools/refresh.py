@@ -15,12 +15,9 @@ from pathlib import Path
 from callcheck import ROOT, CallcheckError
 from callcheck.course import Lesson, find, is_lesson_module, lessons
 from callcheck.grading.loader import short_path
-from callcheck.manifest import MANIFEST
-from tests.answers import FOLDER as ANSWERS
 from tools import manifest, notebooks, schemas, translations
 from tools.blanks import blank_of
 from tools.command import parser_for
-from tools.renames import carried
 from tools.tables import tables
 
 Files = dict[Path, str]
@@ -51,17 +48,6 @@ def starters() -> Files:
     return files
 
 
-def catalogues() -> Files:
-    files = {}
-    refreshed = git("log", "-1", "--format=%H", "--", MANIFEST).strip()
-    for lesson in lessons() if refreshed else ():
-        before = git("show", f"{refreshed}:./{short_path(lesson.solution)}")
-        after = lesson.solution.read_text("utf-8")
-        for path in (ANSWERS / lesson.id).glob("*.toml") if before != after else ():
-            files[path] = carried(path.read_text("utf-8"), before, after)
-    return files
-
-
 def changed_lessons() -> list[Lesson]:
     changes = git("status", "--porcelain", "--untracked-files=all")
     return [x for x in lessons() if re.search(rf"[/_]l?{x.number:02}[/_.]", changes)]
@@ -88,7 +74,7 @@ def refresh(chosen: list[Lesson], same: bool, check: bool) -> Iterator[str]:
                 path.write_bytes(text.encode())
                 print("Wrote", short_path(path), flush=True)
 
-    yield from publish(starters() | tables() | schemas.files() | ({} if check else catalogues()))
+    yield from publish(starters() | tables() | schemas.files())
     yield from publish(manifest.files())
     if chosen:
         notebooks.rerun(notebooks.paths(["l00", *(lesson.id for lesson in chosen)]))

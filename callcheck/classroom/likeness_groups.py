@@ -8,7 +8,6 @@ from callcheck.classroom.fingerprints import Fingerprint, fingerprint
 from callcheck.classroom.ownership import same_learner
 from callcheck.course import Lesson
 
-# docs/teaching.md has the rates for these. `python -m tools.likeness_rates` measures them again.
 ALIKE = 0.9
 FEWEST_RUNS = 100  # with less code than this, people who work apart write the same
 

@@ -7,14 +7,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
+from itertools import cycle
 
 import httpx2
 import pytest
 
 from callcheck import ROOT
 from tests.board.people import Class, needs_board
-from tests.support.boards import IDS, invitations, running, write_roster
-from tools.board_benchmark import measure
+from tests.support.boards import IDS, every_claim, invitations, running, write_roster
 
 pytestmark = needs_board
 
@@ -58,9 +59,24 @@ def test_every_acknowledged_claim_survives_a_kill(new_database, folder, roster):
     assert set(acknowledged) <= kept
 
 
-def test_the_benchmark_loses_nothing(new_database):
-    figures = measure(60, processes=2, database=new_database())
-    assert (figures.claims, figures.lost) == (60 * 2 * len(IDS), 0)
+def test_a_whole_class_sends_every_code_at_once_and_none_is_lost(new_database, folder, tmp_path):
+    database, roster = new_database(), write_roster(tmp_path / "roster.csv", 60)
+    start = partial(running, folder, "--roster", roster, database=database)
+
+    def call(server, person, route, body=None):
+        headers = {"Authorization": f"Bearer {person['token']}"}
+        with httpx2.Client(headers=headers, timeout=120, trust_env=False) as client:
+            reply = client.request("POST" if body else "GET", server.address + route, json=body)
+        return reply.raise_for_status().json()
+
+    def send_all(server, person):
+        call(server, person, "/api/claims", {"claims": every_claim(person["name"])})
+
+    with start() as one, start() as other, ThreadPoolExecutor(50) as pool:
+        list(pool.map(send_all, cycle([one, other]), invitations(folder)))
+    with start() as again:
+        kept = [len(call(again, person, "/api/me")["claims"]) for person in invitations(folder)]
+    assert kept == [2 * len(IDS)] * 60
 
 
 def test_a_roster_grows_and_each_token_is_written_once(folder, roster):

@@ -1,4 +1,4 @@
-"""A board in a process of its own, started as a teacher starts it, for tests and the benchmark."""
+"""A board in a process of its own, started as a teacher starts it."""
 
 import csv
 import os

@@ -1,8 +1,7 @@
-"""Ways to disguise a copied module, for measuring the likeness check. Each edits a syntax tree."""
+"""Ways to disguise a copied module, for testing the likeness check. Each edits a syntax tree."""
 
 import ast
 from collections.abc import Callable, Iterator
-from itertools import count
 
 from callcheck.course import Lesson
 
@@ -26,14 +25,6 @@ def blocks(tree: ast.AST) -> Iterator[list[ast.stmt]]:
         for field in ("body", "orelse", "finalbody"):
             if isinstance(block := getattr(node, field, None), list) and block:
                 yield block
-
-
-def replace(tree: ast.AST, change: Callable[[ast.AST], ast.AST]) -> None:
-    class Changer(ast.NodeTransformer):
-        def visit(self, node: ast.AST) -> ast.AST:
-            return change(self.generic_visit(node))
-
-    Changer().visit(tree)
 
 
 def rename(tree: ast.Module, lesson: Lesson) -> None:
@@ -96,64 +87,5 @@ def reorder(tree: ast.Module, lesson: Lesson) -> None:
             start = end + 1
 
 
-def pad(tree: ast.Module, lesson: Lesson) -> None:
-    """A statement that does nothing, after every second one."""
-    for block in blocks(tree):
-        for place in reversed(range(1, len(block), 2)):
-            block.insert(place, ast.parse("spare = len([0])").body[0])
-
-
-def turn_conditions(tree: ast.Module, lesson: Lesson) -> None:
-    """`a < b` becomes `b > a`, and an `if` and its `else` change places."""
-    mirror: dict[type, ast.cmpop] = {ast.Eq: ast.Eq(), ast.NotEq: ast.NotEq(), ast.Lt: ast.Gt()}
-    mirror |= {ast.Gt: ast.Lt(), ast.LtE: ast.GtE(), ast.GtE: ast.LtE()}
-
-    def change(node: ast.AST) -> ast.AST:
-        match node:
-            case ast.Compare(left, [op], [right]) if type(op) in mirror:
-                return ast.Compare(right, [mirror[type(op)]], [left])
-            case ast.If(test, body, [_, *_] as other):
-                return ast.If(ast.UnaryOp(ast.Not(), test), other, body)
-            case ast.IfExp(test, first, second):
-                return ast.IfExp(ast.UnaryOp(ast.Not(), test), second, first)
-        return node
-
-    replace(tree, change)
-
-
-def name_values(tree: ast.Module, lesson: Lesson) -> None:
-    """Each condition, and each value that is returned, goes through a variable."""
-    names = (f"step{n}" for n in count())
-    for block in blocks(tree):
-        for place, node in reversed([*enumerate(block)]):
-            field = "test" if isinstance(node, ast.If) else "value"
-            if isinstance(node, ast.If | ast.Return) and (value := getattr(node, field)):
-                block.insert(place, ast.Assign([ast.Name(name := next(names))], value))
-                setattr(node, field, ast.Name(name))
-
-
-def unroll(tree: ast.Module, lesson: Lesson) -> None:
-    """A list comprehension becomes a loop, and `x = a if c else b` a statement."""
-    for block in blocks(tree):
-        for place, node in reversed([*enumerate(block)]):
-            if not isinstance(node, ast.Assign | ast.Return):
-                continue
-            match node.value:
-                case ast.ListComp(item, [ast.comprehension(target, source, tests, 0)]):
-                    body = ast.parse(f"made.append(({ast.unparse(item)}))").body
-                    for test in reversed(tests):
-                        body = [ast.If(test, body, [])]
-                    steps = [*ast.parse("made = []").body, ast.For(target, source, body, [])]
-                case ast.IfExp(test, first, second):
-                    yes, no = (ast.Assign([ast.Name("made")], each) for each in (first, second))
-                    steps = [ast.If(test, [yes], [no])]
-                case _:
-                    continue
-            node.value = ast.Name("made")
-            block[place:place] = steps
-
-
-# The check was built, and its threshold chosen, with these in view.
-TUNED_ON = (rename, add_prints, restyle_imports, reword)
-# These were measured only afterwards. If you change the check to suit one, move it up.
-HELD_OUT = (reorder, pad, turn_conditions, name_values, unroll)
+# The disguises that the check must see through.
+SHALLOW = (rename, add_prints, restyle_imports, reword, reorder)

@@ -1,25 +1,14 @@
-"""Make up a class's exports, audit them, check every row, and say how long that took.
-
-python -m tools.pretend_class 10 100
-
-Each learner hands in every lesson, and no two modules are equal, so none is graded just once.
-"""
+"""A made-up class's exports, with the row that an audit should give each."""
 
 import json
-import subprocess
-import sys
-import tempfile
-import time
 import zipfile
 from pathlib import Path
 from typing import Any
 
-from callcheck import ROOT
-from callcheck.course import Lesson, lessons
+from callcheck.course import Lesson
 from callcheck.grading.loader import MODULE_BYTES
 from callcheck.progress import claim_code
 from tests.answers import FOLDER, source_of, wrong_answers
-from tools.command import parser_for
 
 # Of every twenty learners; the others do their own work, and get it right.
 KINDS = ["wrong", "endless", "damaged", "forged", "copied", "wrong", "oversized", "blank", "wrong"]
@@ -73,24 +62,3 @@ def rows_in(document: dict[str, Any]) -> dict[str, Expected]:
         else {row["id"]: tuple(row[fact] for fact in FACTS) for row in each["lessons"]}
         for each in document["submissions"]
     }
-
-
-def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("sizes", type=int, nargs="+")
-    for size in parser.parse_args().sizes:
-        with tempfile.TemporaryDirectory() as folder:
-            expected = write_class(Path(folder), size, lessons())
-            started = time.perf_counter()
-            command = [sys.executable, str(ROOT / "verify.py"), "--audit", folder, "--json"]
-            found = rows_in(json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout))
-            seconds = time.perf_counter() - started
-        if wrong := [name for name in expected if found.get(name) != expected[name]]:
-            sys.exit(
-                "\n".join(f"{name}: {found.get(name)}, not {expected[name]}" for name in wrong)
-            )
-        print(f"{size} exports in {seconds:.0f} s, and every row is right", flush=True)
-
-
-if __name__ == "__main__":
-    main()

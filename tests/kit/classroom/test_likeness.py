@@ -8,14 +8,22 @@ from pathlib import Path
 import pytest
 
 from callcheck.classroom.borrowed import borrowed
-from callcheck.classroom.likeness_groups import ALIKE, share
+from callcheck.classroom.fingerprints import fingerprint
+from callcheck.classroom.likeness_groups import ALIKE, Work, share
 from callcheck.course import find, lessons
 from tests.answers import right_answers
-from tests.support.disguises import TUNED_ON, disguised
+from tests.support.disguises import SHALLOW, disguised
 from tests.support.exports import INDEX, zipped
-from tools.likeness_rates import answers, work
 
 L01, CAPSTONE = find("l01"), find("l14")
+
+
+def work(source, lesson, passes=True):
+    return Work(fingerprint(source.encode(), lesson), passes)
+
+
+def answers(lesson, prefix):
+    return [lesson.solution, *(x for x in right_answers(lesson) if x.name.startswith(prefix))]
 
 
 def ours(*ids):
@@ -28,7 +36,7 @@ def test_a_disguised_copy_is_alike_and_no_two_right_answers_are(lesson):
     works = [work(source, lesson) for source in sources]
     assert max(share(*pair) for pair in combinations(works, 2)) < ALIKE
     # The runs themselves, since a new lesson's answer may be too short to have a share.
-    assert works[0].runs == work(disguised(sources[0], lesson, *TUNED_ON), lesson).runs != set()
+    assert works[0].runs == work(disguised(sources[0], lesson, *SHALLOW), lesson).runs != set()
     assert not work(lesson.blank_starter.read_text("utf-8"), lesson).runs
 
 
@@ -65,8 +73,8 @@ def test_a_made_up_class(course):
         "ada": ("Ada", first, {}),
         "ada-again": ("Ada", first, {}),
         "bo": ("Bo", second, {}),
-        **{f.__name__: (f.__name__, disguised(second, L01, f), {}) for f in TUNED_ON},
-        "cy": ("Cy", disguised(reference, L01, *TUNED_ON), capstone),
+        **{f.__name__: (f.__name__, disguised(second, L01, f), {}) for f in SHALLOW},
+        "cy": ("Cy", disguised(reference, L01, *SHALLOW), capstone),
         "dee": ("Dee", reference, capstone),
         "eve": ("Eve", L01.blank_starter.read_bytes(), {}),
         "fay": ("Fay", L01.blank_starter.read_bytes(), {}),
@@ -79,7 +87,7 @@ def test_a_made_up_class(course):
     groups = course.json(*audit)["alike"]
     assert [(x["reference"], {Path(file).stem for file in x["files"]}) for x in groups] == [
         (True, {"cy"}),
-        (False, {"bo", *(each.__name__ for each in TUNED_ON)}),
+        (False, {"bo", *(each.__name__ for each in SHALLOW)}),
     ]
     table = course.verify(*audit).stdout
     assert dict(re.findall(r"(Ada|Bo|Cy|Dee|rename)\b.* 1/1 +(\S+)", table)) == {

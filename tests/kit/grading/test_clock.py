@@ -26,7 +26,6 @@ from callcheck.progress import Progress
 from callcheck.replay import Live, Recorder, Replay, Script, chat_reply, transport_of
 from callcheck.words import say
 from tools.blanks import blank_of
-from tools.renames import carried
 
 L16 = find("l16")
 BLANK = L16.blank_starter.read_text("utf-8")
@@ -254,13 +253,6 @@ def test_a_blank_starter_keeps_async_and_loses_the_bodies():
     named = Source(blank_of(L16)).named
     assert [name for name in named if named[name].is_blank] == list(L16.recipe.blanks)
     assert named["perform"].text.startswith("async def perform(")
-
-
-def test_a_rename_inside_an_async_function_reaches_the_catalogue():
-    before = "async def f(calls):\n    async def one():\n        pass\n    await g(calls)\n"
-    catalogue = '[a]\nreplace = [["async def one():", "def one(calls):"]]\n'
-    renamed = carried(catalogue, before, before.replace("one", "each").replace("calls", "asked"))
-    assert renamed == '[a]\nreplace = [["async def each():", "def each(asked):"]]\n'
 
 
 def test_the_live_switch_reaches_an_async_client_for_a_captured_run_only():

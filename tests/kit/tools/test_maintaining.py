@@ -3,35 +3,8 @@
 import os
 import subprocess
 import sys
-import tomllib
 
 import pytest
-
-from tools.renames import carried
-
-BEFORE = """
-def f(tasks):
-    result = list(tasks)
-    return f"{result} result", tasks.result
-
-def g():
-    result = 1
-    return result + 1
-"""
-CATALOGUE = """
-[a]
-replace = [["result = list(tasks)", 'result = tasks["result"]'], ["list(", "sorted(result or "]]
-
-[b]
-replace = [[\'''f"{result} result", tasks.result\''', "result"], ["result + 1", "result"]]
-"""
-
-
-def test_a_rename_reaches_only_that_variable_in_that_function():
-    after = BEFORE.replace("result = list", "copy = list").replace("{result}", "{copy}")
-    a, b = (x["replace"] for x in tomllib.loads(carried(CATALOGUE, BEFORE, after)).values())
-    assert a == [["copy = list(tasks)", 'copy = tasks["result"]'], ["list(", "sorted(copy or "]]
-    assert b == [['f"{copy} result", tasks.result', "copy"], ["result + 1", "result"]]
 
 
 def tool(course, *arguments):
@@ -55,10 +28,8 @@ def clone(course):
 
 
 @pytest.mark.slow
-def test_a_reworded_hint_and_a_renamed_variable_take_one_command(clone):
+def test_a_reworded_hint_takes_one_command(clone):
     edit(clone, "lessons/tasks/l01/lesson.toml", "Copy first, then", "Copy first, and then")
-    for old in ("result = ", "in result:", "return result"):
-        edit(clone, "solution/l01_mutate_and_check.py", old, old.replace("result", "marked"))
     assert "lesson.toml has changed" in tool(clone, "refresh", "--check").stderr
 
     done = tool(clone, "refresh", "--same")
