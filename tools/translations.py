@@ -18,7 +18,7 @@ from tools.shape import is_derived
 RECORD = "lessons/zh/translated.json"  # for each English file: its digest, and the Chinese's
 ENGLISH = (
     *("README.md", "callcheck/words/en/*.toml", "lessons/*.ipynb"),
-    *("lessons/tasks/*/TASK.md", "lessons/tasks/*/lesson.toml"),
+    *("lessons/tasks/*/TASK.md", "lessons/tasks/*/lesson.toml", "lessons/*/words.toml"),
 )
 
 

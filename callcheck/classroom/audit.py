@@ -237,7 +237,7 @@ def chosen_lessons(typed: str | None) -> list[Lesson]:
 
 
 def private_tests(typed: str | None) -> dict[str, list[Path]]:
-    """The files named test_l03.py or test_l03_anything.py in a folder, by lesson id."""
+    """The files named test_ID.py or test_ID_anything.py in a folder, by lesson id."""
     if typed is None:
         return {}
     found: dict[str, list[Path]] = {}

@@ -157,7 +157,7 @@ def read_part(name: str, source: Path | IO[bytes], limit: int) -> bytes:
 
 
 def meant_for(path: str) -> str | None:
-    """The id of the lesson whose module a file is named like, as `dave_l01.py` is."""
+    """The id of the lesson whose module a file is named like, by its id or its number."""
     name = path.rpartition("/")[2].lower()
     if name.startswith((".", "test_")) or not re.search(r"\.py(\.txt)?$", name):
         return None

@@ -29,7 +29,7 @@ def main(context: Context) -> int:
     return context.report(status, **fields)
 
 
-class Result(BaseModel):
+class ClaimResult(BaseModel):
     checkpoint: str
     kind: Literal["tests", "reflection"] | None
     status: Literal["accepted", "duplicate", "rejected"]
@@ -41,7 +41,7 @@ class Total(BaseModel):
 
 
 class Results(Total):
-    results: list[Result]
+    results: list[ClaimResult]
 
 
 class Account(BaseModel):

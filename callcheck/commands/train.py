@@ -1,146 +1,15 @@
-"""--train: lesson 21's job, on a real model. Nothing is downloaded before it has been announced."""
+"""--train: hand over to the module that a lesson names under `training`, in its lesson.toml."""
 
-import os
-import re
-import runpy
-import sys
-import time
-from argparse import Namespace
-from collections.abc import Callable
 from importlib import import_module
-from math import isfinite
-from pathlib import Path
-from random import Random
-from types import ModuleType
-from typing import Any
 
-from callcheck import ROOT, CallcheckError
+from callcheck import CallcheckError
 from callcheck.commands.context import Context
-from callcheck.course import Lesson, find, lessons
-from callcheck.files import back_up, typed_path, write_atomically
-from callcheck.grading import Grader
-from callcheck.grading.loader import load, short_path
-from callcheck.grading.short_text import show, show_error
-from callcheck.setup.environment import TRAINING
-from callcheck.setup.extras import INSTALLED, require
-from callcheck.terminal.screen import Terminal
+from callcheck.course import lessons
 from callcheck.words import say
-from lessons.worlds.chores import MODEL, make_cases, target_is_done
-
-Reward = Callable[[Any, Any, str], float]
 
 
 def main(context: Context) -> int:
-    def passed(lesson: Lesson) -> bool:
-        with Grader() as grader:  # so that no worker is left to hold memory
-            return grader.grade(lesson, context.progress.learner).passed
-
-    return context.report(**train(context.args, passed, context.terminal))
-
-
-def train(args: Namespace, passed: Callable[[Lesson], bool], terminal: Terminal) -> dict[str, Any]:
-    """Return the JSON fields."""
-    if not re.fullmatch(r"\d{1,9}", typed_seed := "1" if args.seed is None else args.seed):
-        raise CallcheckError(say("training.bad_seed", seed=typed_seed))
-    # The lesson that trains, and the last that it builds on, which has the export and the reward.
-    [lesson] = (each for each in lessons() if "train_step" in each.requires)
-    yours = {each.id: passed(each) for each in (find(lesson.builds_on[-1]), lesson)}
-    data, code = (module_of(find(name), own) for name, own in yours.items())
-    name, reward = reward_named("strict" if args.reward is None else args.reward, data)
-    get_ready()
-
-    job, model, runs = (import_module(f"lessons.training.{x}") for x in ("job", "model", "runs"))
-    for lesson_id, own in yours.items():
-        terminal.line(say("training.yours" if own else "training.reference", id=lesson_id))
-    try:
-        policy = model.LanguageModel.load(MODEL, job.opening, int(typed_seed))
-    except OSError as error:
-        raise CallcheckError(say("training.no_model", model=MODEL, cause=error)) from None
-    about = {"model": MODEL, "reward": name, "seed": policy.seed, "device": model.best_device()}
-    terminal.line(say("training.start", **about), "bold")
-
-    def tell(stage: str, **figures: Any) -> None:
-        terminal.line(say(f"training.{stage}", **figures))
-
-    started = time.monotonic()
-    done = job.train(policy, code, data, reward, job.Plan(), tell)
-    run = runs.Run(**about, **done, seconds=round(time.monotonic() - started))
-    for side in ("old", "new"):
-        groups = getattr(run, side)
-        figures = {each: round(sum(runs.values(groups, each))) for each in ("strict", "weak")}
-        tries, ids = len(runs.values(groups, "ids")), runs.average(groups, "ids")
-        tell(side, **figures, tries=tries, ids=ids)
-    tell("compared", **run.comparison, cases=len(run.new))
-    path = save(runs.YOURS / f"{name}-{run.seed}.json", run.as_bytes(), terminal)
-    return about | {"yours": yours, "held_out": run.comparison, "file": short_path(path)}
-
-
-def module_of(lesson: Lesson, own: bool) -> ModuleType:
-    return load(lesson, lesson.starter if own else lesson.solution)
-
-
-def reward_named(typed: str, data: ModuleType) -> tuple[str, Reward]:
-    """A reward of the learner's is tried once now, so that a slip in it costs no download."""
-    if known := {"strict": data.reward, "weak": target_is_done}.get(typed):
-        return typed, known
-    file, _, name = typed.rpartition(":")
-    if not file or not name.isidentifier():
-        raise CallcheckError(say("training.bad_reward", typed=typed))
-    if not (path := typed_path(file)).is_file():
-        raise CallcheckError(say("training.no_file", file=file))
-    sys.path.append(str(path.resolve().parent))
-    try:
-        function = runpy.run_path(str(path)).get(name)
-    except (Exception, SystemExit) as error:
-        cause = show_error(error)
-        raise CallcheckError(say("training.reward_failed", name=file, cause=cause)) from None
-    if not callable(function):
-        raise CallcheckError(say("training.no_function", file=file, name=name))
-    reward, case = checked(function, name), make_cases(Random(0), 1)[0]
-    reward(case["tasks"], case["tasks"], case["target_id"])
-    return f"own-{name}", reward
-
-
-def checked(function: Reward, name: str) -> Reward:
-    def reward(before: Any, after: Any, target_id: str) -> float:
-        try:
-            # Copies, since the next try starts from the same `before`.
-            paid = function([*map(dict, before)], [*map(dict, after)], target_id)
-        except (Exception, SystemExit) as error:
-            cause = show_error(error)
-            raise CallcheckError(say("training.reward_failed", name=name, cause=cause)) from None
-        if not isinstance(paid, int | float) or not isfinite(paid):
-            raise CallcheckError(say("training.no_number", name=name, got=show(paid)))
-        return float(paid)
-
-    return reward
-
-
-def get_ready() -> None:
-    model = say("training.get_model", model=MODEL)
-    size = say("training.size_linux" if sys.platform == "linux" else "training.size")
-    require(TRAINING, lambda: agree(say("training.get_packages", size=size), model))
-    from huggingface_hub import try_to_load_from_cache
-
-    cached = isinstance(try_to_load_from_cache(MODEL, "model.safetensors"), str)
-    if not cached and not os.environ.get(INSTALLED):  # an install has announced the model too
-        agree(model)
-
-
-def agree(*downloads: str) -> None:
-    print(say("training.will_download"), *downloads, sep="\n  - ", file=sys.stderr)
-    if sys.stdin and sys.stdin.isatty():
-        print(say("training.go_on"), end=" ", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes", "是"):
-            raise CallcheckError(say("training.declined"))
-
-
-def save(path: Path, data: bytes, terminal: Terminal) -> Path:
-    try:
-        if path.exists():
-            terminal.line(say("cli.backed_up", file=short_path(back_up(path, ROOT))))
-        write_atomically(path, data)
-    except OSError as error:
-        raise CallcheckError(say("training.unsaved", cause=error.strerror)) from None
-    terminal.line(say("training.saved", file=short_path(path)))
-    return path
+    for lesson in lessons():
+        if lesson.training:
+            return context.report(**import_module(lesson.training).main(context, lesson))
+    raise CallcheckError(say("cli.no_training"))

@@ -9,7 +9,7 @@ from typing import Any
 from openai import APIError
 
 from callcheck.commands.context import Context
-from callcheck.replay.history import objects, parsed, text_of
+from callcheck.replay.history import objects, parsed, plain_text
 from callcheck.replay.live import Live, LiveError, LiveTransport
 from callcheck.replay.providers import PROVIDERS
 from callcheck.replay.recording import Json
@@ -78,7 +78,7 @@ def ask(live: Live) -> tuple[str, str]:
 def judge(live: Live, reply: Json, seconds: float) -> tuple[str, str]:
     choice = [*objects(reply.get("choices")), {}][0]
     message = [*objects([choice.get("message")]), {}][0]
-    text = text_of(message.get("content"))
+    text = plain_text(message.get("content"))
     said = json.dumps(text if choice else reply, ensure_ascii=False)[:300]
     if live.effort == "none" and thought(reply, message, text):
         known = ", ".join(name for name in PROVIDERS if name != "other")

@@ -72,7 +72,7 @@ class Watch:
         """Show the verdict, and say whether a lesson is left to watch."""
         self.terminal.console.clear()
         if self.show_verdict(self.lesson):
-            # Starting from here, since a learner who has skipped ahead doesn't want lesson 1.
+            # Starting from here, since a learner who has skipped ahead doesn't want to go back.
             in_turn = sorted(lessons(), key=lambda lesson: lesson.id <= self.lesson.id)
             following = next_lesson(in_turn, self.passed, attested=lambda _: True)
             if following is None:

@@ -97,6 +97,7 @@ class Lesson:
     editable: list[str]  # files in its folder that the learner may change
     recipe: Recipe
     local_cells: list[str]  # words that mark its notebook's cells that a browser can't run
+    training: str  # the module to which --train hands over, if this lesson has one
 
     @property
     def number(self) -> int:
@@ -213,6 +214,7 @@ def read(folder: Path, language: str) -> Lesson:
             editable=data.get("editable", []),
             recipe=Recipe(**data["starter"]),
             local_cells=data.get("local_cells", []),
+            training=data.get("training", ""),
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         cause = f"{type(error).__name__}: {error}"
@@ -231,7 +233,7 @@ def lessons(language: str | None = None) -> list[Lesson]:
 
 
 def find(typed: str, language: str | None = None) -> Lesson:
-    """`l03`, `3`, `03` and `L03` are one lesson, and so is the name of its module."""
+    """A lesson may be named by its id in either case, by its number, or by its module's name."""
     known = folders()
     text = Path(unicodedata.normalize("NFKC", typed).strip().lower()).stem
     match = re.fullmatch(r"l?(\d{1,3})(_\w+)?", text) if not re.search(r"\.\d", typed) else None

@@ -20,7 +20,7 @@ from callcheck.notebook.views import (
     text_block,
 )
 from callcheck.replay import Exchange, Recorder, Replay, Transport, transport_of
-from callcheck.replay.history import finished_response, objects, text_of
+from callcheck.replay.history import finished_response, objects, plain_text
 from callcheck.replay.recording import CHAT, Json
 from callcheck.words import say
 
@@ -145,7 +145,7 @@ def bubble(message: Any) -> Html:
         return card(role, call_line(item, item.get("call_id")), tone="warn")
     thought = item.get("reasoning_content")
     parts = [note(f"reasoning_content: {thought}")] if thought else []
-    parts.append(text_block(text_of(item.get("content")) or text_of(item.get("summary"))))
+    parts.append(text_block(plain_text(item.get("content")) or plain_text(item.get("summary"))))
     parts += [
         call_line(call.get("function"), call.get("id")) for call in objects(item.get("tool_calls"))
     ]

@@ -11,7 +11,7 @@ from openai import AsyncOpenAI, OpenAI
 
 from callcheck import CallcheckError
 from callcheck.replay.differences import ANY_MODEL, Ignored, Parts
-from callcheck.replay.history import finished_response, objects, text_of
+from callcheck.replay.history import finished_response, objects, plain_text
 from callcheck.replay.live import Live, LiveError, LiveTransport, save_whole
 from callcheck.replay.matching import Replay, ReplayMismatch
 from callcheck.replay.recording import Exchange, Recording, events, load
@@ -173,7 +173,7 @@ def gist(exchange: Exchange) -> object:
         calls = [
             call.get("function") for each in deltas for call in objects(each.get("tool_calls"))
         ]
-        return ["".join(text_of(delta.get("content")) for delta in deltas), *calls]
+        return ["".join(plain_text(delta.get("content")) for delta in deltas), *calls]
     body = finished_response(exchange) if "sse" in exchange else exchange.get("response")
     return body.get("choices", body.get("output")) if isinstance(body, dict) else body
 

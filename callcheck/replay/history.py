@@ -10,7 +10,7 @@ from callcheck.replay.recording import CHAT, Exchange, Json, events
 
 
 @dataclass(slots=True)
-class Call:
+class ToolCall:
     id: Any
     name: Any
     arguments: Any
@@ -20,7 +20,7 @@ class Call:
 @dataclass(slots=True)
 class Turn:
     text: str = ""
-    calls: list[Call] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
 
 
 def objects(value: Any) -> list[Json]:
@@ -28,7 +28,7 @@ def objects(value: Any) -> list[Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def text_of(content: Any) -> str:
+def plain_text(content: Any) -> str:
     """Content is a string or a list of parts."""
     if isinstance(content, str):
         return content
@@ -112,20 +112,20 @@ def chat_items(messages: Any) -> list[Json]:
 def turns(path: str, request: Json, stored: Stored) -> list[Turn]:
     """The model's turns in a request. Prompts are left out, and so are turns that hold nothing."""
     found = [Turn()]
-    waiting: list[Call] = []
+    waiting: list[ToolCall] = []
     for item in chat_items(request.get("messages")) if path == CHAT else stored.history(request):
         if item.get("type") == "function_call":
-            call = Call(item.get("call_id"), item.get("name"), item.get("arguments"))
+            call = ToolCall(item.get("call_id"), item.get("name"), item.get("arguments"))
             found[-1].calls.append(call)
             waiting.append(call)
         elif item.get("role") == "assistant":
-            found[-1].text += text_of(item.get("content"))
+            found[-1].text += plain_text(item.get("content"))
         elif item.get("type") != "reasoning":
             found.append(Turn())
         if item.get("type") == "function_call_output":
             # An id can come again in a later turn, so a result goes to the first call that waits.
             for place, call in enumerate(waiting):
                 if call.id == item.get("call_id"):
-                    waiting.pop(place).result = text_of(item.get("output"))
+                    waiting.pop(place).result = plain_text(item.get("output"))
                     break
     return [turn for turn in found if turn.calls or turn.text.strip()]

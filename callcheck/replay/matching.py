@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from callcheck import CallcheckError
 from callcheck.replay.differences import diff, identity, prompt_of
-from callcheck.replay.history import Call, Turn, parsed, turns
+from callcheck.replay.history import ToolCall, Turn, parsed, turns
 from callcheck.replay.recording import Exchange, Json, Recording
 from callcheck.replay.rules import LATER_RULES, Refusal, refusals
 from callcheck.replay.transport import StrictServer
@@ -160,7 +160,7 @@ class Replay(StrictServer):
             return sent.text.strip() == recorded.text.strip()
         return all(map(self.same_call, sent.calls, recorded.calls))
 
-    def same_call(self, sent: Call, recorded: Call) -> bool:
+    def same_call(self, sent: ToolCall, recorded: ToolCall) -> bool:
         """Ids, an illegal name's stand-in and broken arguments are the client's to tidy."""
         if sent.name != recorded.name and str(recorded.name) in self.spoken_names:
             return False

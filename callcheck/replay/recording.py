@@ -43,7 +43,7 @@ class Recording:
 
 
 def load(recording: str | Path) -> Recording:
-    """Read a recording by its name under recordings/, such as "l04/one_call", or by its path."""
+    """Read a recording by its name under recordings/, as "ID/NAME", or by its path."""
     candidates = [ROOT / "recordings" / f"{recording}{suffix}" for suffix in (".json", "")]
     candidates.insert(0 if isinstance(recording, Path) else 2, Path(recording))
     path = next((path for path in candidates if path.is_file()), None)

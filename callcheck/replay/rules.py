@@ -116,7 +116,7 @@ def strict_rules(schema: Any, where: str) -> Iterator[Refusal]:
                     yield refuse("strict_required", where=place, name=name)
         if node.get("oneOf"):
             yield refuse("strict_one_of", where=place)
-        # OpenAI refuses `{}` too, but lesson 4's tests offer a tool that takes any value so.
+        # OpenAI refuses `{}` too, but a lesson's tests may offer a tool that takes any value so.
         elif node and not node.keys() & {"type", "anyOf", "allOf", "$ref", "enum", "const"}:
             yield refuse("strict_type", where=place)
     yield from array_rules(schema, where)

@@ -25,7 +25,10 @@ ALIASES = {"default-timeout": "timeout", "pypi-url": "index-url"}
 
 
 def config_files() -> list[Path]:
-    """Where pip looks, as its manual's "Configuration" has it. A later file wins."""
+    """Where pip looks, as its manual's "Configuration" has it. A later file wins.
+
+    `pip config list` can't stand in: it doesn't say which file wins, and `quiet` silences it.
+    """
     home, get = typed_path("~"), os.environ.get
     if (named := get("PIP_CONFIG_FILE")) == os.devnull:
         return []

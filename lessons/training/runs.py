@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from callcheck import ROOT, CallcheckError
 from callcheck.files import MB, parse_json, read_at_most
-from callcheck.words import say
+from lessons.training.words import sentence
 
 OURS, YOURS = Path(__file__).with_name("runs"), ROOT / ".callcheck" / "training"
 
@@ -33,7 +33,7 @@ class Group(BaseModel):
     tries: list[Try] = Field(min_length=1)
 
 
-class Run(BaseModel):
+class Training(BaseModel):
     format: Literal[1] = 1
     model: str
     reward: str
@@ -60,14 +60,14 @@ def average(groups: list[Group], measure: str) -> float:
     return float(mean(values(groups, measure)))
 
 
-def read(path: Path) -> Run:
+def read(path: Path) -> Training:
     try:
-        return Run.model_validate(parse_json(read_at_most(path, 5 * MB)))
+        return Training.model_validate(parse_json(read_at_most(path, 5 * MB)))
     except (OSError, ValueError):
-        raise CallcheckError(say("training.unreadable", file=path.name)) from None
+        raise CallcheckError(sentence("unreadable", file=path.name)) from None
 
 
-def ours(reward: str) -> list[Run]:
+def ours(reward: str) -> list[Training]:
     """The course's runs under "weak" or "strict", one for each seed."""
     return [read(path) for path in sorted(OURS.glob(f"{reward}-*.json"))]
 

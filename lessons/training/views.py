@@ -8,7 +8,8 @@ from markupsafe import Markup
 from callcheck.notebook import Html, badge, code_block, note, table
 from callcheck.notebook.curves import INK, LEFT, WIDTH, drawing, level, show_drawing, stroke, text
 from callcheck.words import say
-from lessons.training.runs import Group, Run, average, values
+from lessons.training.runs import Group, Training, average, values
+from lessons.training.words import sentence
 
 Panels = Mapping[str, Sequence[Sequence[float]]]  # for each title, lines of one rate a step
 COLOURS = ("#3884ff", "#d9730d", "#2ea043")
@@ -24,7 +25,7 @@ def panel(left: int, title: str, lines: Sequence[Sequence[float]], at: int) -> I
     yield Markup('<g font-weight="bold">{}</g>').format(text(left + SPAN / 2, 18, title))
     yield stroke("".join(f"M{left} {level(n / 5):.0f}h{SPAN}" for n in range(6)), INK, 1, 0.3)
     yield from (text(x(step), level(0) + 20, str(step)) for step in (1, count // 2, count))
-    yield text(left + SPAN / 2, level(0) + 38, say("training.axis"))
+    yield text(left + SPAN / 2, level(0) + 38, sentence("axis"))
     for line, colour in zip(lines, COLOURS, strict=False):
         spots = (f"{x(step):.1f} {level(rate):.1f}" for step, rate in enumerate(line, 1))
         yield stroke("M" + "L".join(spots), colour, 2, 0.9)
@@ -49,9 +50,9 @@ def marked_chart(panels: Panels, caption: str, at: int = 0) -> Html:
     return image.format(data, caption)
 
 
-def source(runs: Sequence[Run]) -> Html:
+def source(runs: Sequence[Training]) -> Html:
     seeds = ", ".join(str(run.seed) for run in runs)
-    about = say("training.source", model=runs[0].model.partition("/")[2], seeds=seeds)
+    about = sentence("source", model=runs[0].model.partition("/")[2], seeds=seeds)
     return note(badge(say("notebook.captured"), "good"), about)
 
 
@@ -68,10 +69,10 @@ def tries(group: Group, **more: Sequence[object]) -> Html:
     return code_block(group.prompt) + table(rows, ["", "target_is_done", "strict_reward", *more])
 
 
-def before_and_after(runs: Sequence[Run]) -> Html:
+def before_and_after(runs: Sequence[Training]) -> Html:
     """Each run's held-out tries, after the warm-up and after training."""
 
-    def row(run: Run) -> list[object]:
+    def row(run: Training) -> list[object]:
         sides, count = (run.old, run.new), len(values(run.new, "strict"))
         sums = ([sum(values(side, name)) for side in sides] for name in ("weak", "strict"))
         ids = "{:.1f} → {:.1f}".format(*(average(side, "ids") for side in sides))

@@ -11,7 +11,7 @@ from callcheck.grading.short_text import clip
 from callcheck.notebook.pictures import provenance
 from callcheck.notebook.views import TONES, Html, badge, card, code_block, note, tag, text_block
 from callcheck.replay import Exchange, traffic
-from callcheck.replay.history import objects, text_of
+from callcheck.replay.history import objects, plain_text
 from callcheck.replay.recording import Json
 from callcheck.words import say
 from solution.l03_tool_gate import Refused, SchemaError, Tool, gate
@@ -83,7 +83,7 @@ def reply_rows(exchange: Exchange, returned: list[Json]) -> Iterator[Html]:
         return
     message, finish = choice["message"], choice.get("finish_reason")
     calls = objects(message.get("tool_calls"))
-    words = text_of(message.get("content")).strip() or text_of(message.get("refusal"))
+    words = plain_text(message.get("content")).strip() or plain_text(message.get("refusal"))
     label = badge(f"finish_reason: {finish}", "bad") * (finish in ("length", "content_filter"))
     if words or label or not calls:
         yield row("said", text_block(clip(words, 2 * LONGEST) or say("stepping.nothing")), label)

@@ -10,7 +10,7 @@ from typing import Any
 from openai import OpenAI
 
 from callcheck.replay import chat_reply, scripted, tool_call
-from callcheck.replay.history import objects, parsed, text_of
+from callcheck.replay.history import objects, parsed, plain_text
 from callcheck.replay.recording import Json
 
 Call = tuple[str, Json]
@@ -58,13 +58,15 @@ class Clerk:
         messages = objects(request.get("messages"))
         offered = objects([tool.get("function") for tool in objects(request.get("tools"))])
         self.tools = {tool["name"]: tool for tool in offered}
-        self.request = " ".join(text_of(m.get("content")) for m in messages if m["role"] == "user")
+        self.request = " ".join(
+            plain_text(m.get("content")) for m in messages if m["role"] == "user"
+        )
         results = {m.get("tool_call_id"): m.get("content") for m in messages if m["role"] == "tool"}
         used = (self.tokens.pop(0), 0) if self.tokens else (100 + 30 * len(messages), 20)
 
         if self.answer is None:
             try:
-                result = parsed(text_of(results.get(self.awaited))) if self.awaited else None
+                result = parsed(plain_text(results.get(self.awaited))) if self.awaited else None
                 step = self.plan.send(result)
             except StopIteration as done:
                 self.answer = done.value

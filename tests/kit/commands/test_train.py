@@ -8,9 +8,10 @@ from types import SimpleNamespace
 import pytest
 
 from callcheck import CallcheckError
-from callcheck.commands import train as training
+from callcheck.course import find
 from callcheck.setup import extras
 from callcheck.terminal.arguments import parse
+from lessons.training import command as training
 from lessons.worlds.chores import MODEL
 from solution import l13_training_data as data
 
@@ -60,7 +61,7 @@ def test_flags_that_do_not_go_together(arguments, words):
 )
 def test_a_slip_costs_no_download(seed, reward, words, nothing_is_fetched):
     with pytest.raises(CallcheckError, match=words):
-        training.train(Namespace(seed=seed, reward=reward), lambda _: False, None)
+        training.train(find("l21"), Namespace(seed=seed, reward=reward), lambda _: False, None)
     assert nothing_is_fetched == []
 
 
@@ -78,6 +79,13 @@ def test_a_slip_costs_no_download(seed, reward, words, nothing_is_fetched):
 def test_a_broken_reward_is_named(tmp_path, source, words):
     with pytest.raises(CallcheckError, match=words):
         training.reward_named(own(tmp_path, source), data)
+
+
+def test_the_flag_goes_to_the_lesson_that_declares_it_and_speaks_the_learners_language(course):
+    assert "--seed 必须" in course.json("--train", "--seed", "x", "--lang", "zh")["error"]
+    path = course.root / "lessons/tasks/l21/lesson.toml"
+    path.write_text(path.read_text("utf-8").replace("\ntraining = ", "\n# "), "utf-8")
+    assert "No lesson in this course trains" in course.json("--train", "--lang", "en")["error"]
 
 
 def test_a_reward_of_ones_own_cannot_spoil_the_next_try(tmp_path):

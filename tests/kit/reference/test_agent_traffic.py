@@ -13,7 +13,7 @@ import pytest
 from callcheck import ROOT
 from callcheck.clock import run_virtually
 from callcheck.replay import Script, load
-from callcheck.replay.history import chat_items, finished_response, input_items, parsed, text_of
+from callcheck.replay.history import chat_items, finished_response, input_items, parsed, plain_text
 from callcheck.replay.recording import CHAT, events
 from solution.l11_trajectories import check_log
 from solution.l15_typed_tools import TypedTool, as_object
@@ -44,7 +44,7 @@ def said_in(exchange):
             if item["type"] == "function_call":
                 said.calls.append([item["call_id"], item["name"], item["arguments"]])
             elif item["type"] == "message":
-                said.text += text_of(item["content"])
+                said.text += plain_text(item["content"])
             else:
                 said.thoughts.append({k: v for k, v in item.items() if v is not None})
         return said
@@ -54,7 +54,7 @@ def said_in(exchange):
     deltas = [choice.get("delta") or choice.get("message") or {} for choice in choices]
     finish = last(choice.get("finish_reason") for choice in choices)
     said = Said(finish, total(last(piece.get("usage") for piece in pieces)))
-    said.text = "".join(text_of(delta.get("content")) for delta in deltas)
+    said.text = "".join(plain_text(delta.get("content")) for delta in deltas)
     for name in THOUGHTS:
         if found := [delta[name] for delta in deltas if delta.get(name)]:
             said.thoughts.append((name, found[0] if len(found) == 1 else "".join(found)))

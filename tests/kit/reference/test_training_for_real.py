@@ -70,7 +70,7 @@ def test_a_few_real_steps():
     model = LanguageModel.load(MODEL, job.opening, seed=1)
     plan = job.Plan(warm_up_steps=6, steps=2, held_out_cases=2, held_out_tries=2)
     done = job.train(model, code, data, target_is_done, plan, lambda *_, **__: None)
-    run = runs.Run(model=MODEL, reward="weak", seed=1, device="cpu", seconds=0, **done)
+    run = runs.Training(model=MODEL, reward="weak", seed=1, device="cpu", seconds=0, **done)
     assert [len(runs.values(step, "reward")) for step in run.steps] == [24, 24]
     assert run.comparison["new"] == sum(runs.values(run.new, "strict"))
 
