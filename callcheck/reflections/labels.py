@@ -5,11 +5,18 @@ from functools import cache
 from itertools import islice
 
 from callcheck.course import lessons
-from callcheck.words import LANGUAGES
+from callcheck.words import LANGUAGES, in_any_language
+
+
+def any_of(key: str) -> str:
+    """A pattern for the words that each language lists under this key, the longest first."""
+    words = sorted(in_any_language("answers", key), key=len, reverse=True)
+    return "|".join(map(re.escape, words)) or "(?!)"
+
 
 LETTER = re.compile(r"[^\W_]")
 RULE = re.compile(r"\s*(?:([-=*_~—] ?)\1{2,}+[-*_]?\s*)?")  # or an empty line
-LABEL = re.compile(r"[*_]{0,2}(?:Answer|A|回答|答案?)[*_]{0,2} ?[:：](?:\*\*|__)?", re.IGNORECASE)
+LABEL = re.compile(rf"(?i)[*_]{{0,2}}(?:{any_of('answer')})[*_]{{0,2}} ?[:：](?:\*\*|__)?")
 # A question that is set apart: in bold or italics, or as a quotation or a heading.
 SET_APART = re.compile(
     r"(\*\*|__|\*|_)[^*\n]+[?？]\1|(?:[>#].*\n)*[>#].*[?？][*_ ]*$", re.MULTILINE

@@ -1,27 +1,28 @@
-"""Finds where each answer starts in a numbered list, however people number one."""
+"""Finds where each answer starts in a numbered list. What is unclear is refused, by its line."""
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import dropwhile
 from textwrap import dedent
 
 from markdown_it import MarkdownIt
 
 from callcheck import CallcheckError
 from callcheck.course import lessons
-from callcheck.reflections.labels import bare_answers, is_question, only_asks, without_dress
+from callcheck.reflections.labels import any_of, bare_answers, is_question, only_asks, without_dress
 from callcheck.words import LANGUAGES, say
 
-NUMBERS = (1, 2, 3)  # every lesson asks three questions
-# 1.  1)  (1)  [1]  1:  1、  一、  ①  Q1.  A1:  Question 1  第一题  **1.**  ## 1.  > 1.  and more.
+NUMBERS = [1, 2, 3]  # every lesson asks three questions
+# 1.  1)  (1)  [1]  1:  1、  ①  Q1.  A1:  Question 1  **1.**  ## 1.  > 1.  and each language's own.
 NUMBER = re.compile(
     r"(?P<indent>[\s\u200b\ufeff]*+)(?P<margin>> *+|[-*•] ++)?(?P<heading>#++ *+)?"
     r"(?P<bold>\*{1,3}|_{1,2})?[(（\[【]?"
-    r"(?:(?P<question>Question|Q|问题|问|第|题目?)|(?P<answer>Answer|A|回答|答案?))? ?"
-    r"[(（#]?(?P<number>\d{1,2}+|[一二三四五①-⑨])(?: of 3|/3|个?问题|[题问])?"
+    rf"(?:(?P<question>{any_of('question')})|(?P<answer>{any_of('answer')}))? ?"
+    rf"[(（#]?(?P<number>\d\d?+|[①-⑨]|{any_of('numerals')})(?:{any_of('after_number')})?"
     r"(?P<closed>(?P=bold))?\\?"
-    r"(?:(?P<mark>[)）](?:\.(?!\S))?|[、：．。]|[.:](?!\d)|\t| - |(?<=[①-⑨]))"
-    r"|(?P<point>[.:])|(?P<bracket>[\]】][.:：]?)| [–—:] |(?!\S))",
+    r"(?:(?P<mark>[)）](?:\.(?!\S))?|[\]】][.:：]?|[、：．。]|[.:](?!\d)|\t| - |(?<=[①-⑨]))"
+    r"|(?P<point>[.:])|(?P<dash> [–—:] )|(?!\S))",
     re.IGNORECASE,
 )
 
@@ -32,7 +33,6 @@ class Start:
 
     line: int  # from 0
     typed: re.Match[str]
-    sure: bool  # 2.5, `Question 2 is hard` and a quoted `> 2.` are often no more than text
 
     @property
     def number(self) -> int:
@@ -51,11 +51,23 @@ class Start:
         return bool(self.typed["heading"] or self.typed["bold"])
 
     @property
+    def sure(self) -> bool:
+        """2.5 and `Question 2 is hard` are often no more than text."""
+        return self.typed["mark"] is not None or not self.rest.strip()
+
+    @property
     def style(self) -> tuple[object, ...]:
         typed, number = self.typed, self.typed["number"]
         dress = (typed[part] and typed[part].strip() for part in ("margin", "heading", "bold"))
-        bracket = (typed["mark"] or "").startswith((")", "）")) or bool(typed["bracket"])
-        return *dress, self.labelled, bracket, number.isdecimal(), number.isdigit()
+        brackets = ((typed["mark"] or "").startswith(pair) for pair in ((")", "）"), ("]", "】")))
+        return (
+            *dress,
+            *brackets,
+            bool(typed["dash"]),
+            self.labelled,
+            number.isdecimal(),
+            number.isdigit(),
+        )
 
     @property
     def rest(self) -> str:
@@ -75,11 +87,10 @@ def numbered_answers(text: str) -> list[str]:
     lines = text.split("\n")
     fenced = {number for fence in fences_in(lines) for number in fence[1:]}
     found = (start_at(n, line) for n, line in enumerate(lines) if n not in fenced)
-    starts = outermost(settled(without_title([start for start in found if start])))
-    if [start.number for start in starts] == [1, 1, 1]:  # Markdown counts these up by itself
-        numbers = list(NUMBERS)
-    else:
-        numbers = [start.number for start in starts]
+    starts = answer_starts(without_title([start for start in found if start]))
+    numbers = [start.number for start in starts]
+    if numbers == [1, 1, 1]:  # Markdown counts these up by itself
+        numbers = NUMBERS
 
     sections: dict[int, tuple[Start, str]] = {}
     ends = [start.line for start in starts[1:]] + [len(lines)]
@@ -113,73 +124,51 @@ def fences_in(lines: list[str]) -> list[range]:
 def start_at(number: int, line: str) -> Start | None:
     if not (typed := NUMBER.match(line)):
         return None
-    start = Start(number, typed, sure=typed["mark"] is not None and not typed["margin"])
-    marked = typed["mark"] is not None or typed["point"] or typed["bracket"]
-    # A bare number, as in `2 of them`, is only a number.
-    bare = typed.end() == typed.end("number") and not (start.labelled or start.dressed)
-    return start if marked or not bare else None
+    start = Start(number, typed)
+    # A bare number, as in `2 of them` or `A 2 step plan`, is only a number.
+    bare = typed.end() == typed.end("number") and typed["mark"] is None
+    labelled = start.labelled and (start.sure or not typed[0].lower().startswith("a "))
+    return start if labelled or start.dressed or not bare else None
 
 
-def without_title(starts: list[Start]) -> list[Start]:
-    """A title may have the lesson's number, as `# 1. Mutate` does. Answer 1 comes next."""
-    if len(starts) < 2 or starts[0].labelled or starts[1].number != 1:
-        return starts
-    first, *rest = starts
-    apart = first.dressed and first.style not in {start.style for start in rest}
+def without_title(found: list[Start]) -> list[Start]:
+    """Above answer 1 there may be a date, or a title with the lesson's number: `# 1. Mutate`."""
+    found = list(dropwhile(lambda start: not start.sure and start.number != 1, found))
+    if len(found) < 2 or found[0].labelled or found[1].number != 1:
+        return found
+    first, *rest = found
+    apart = first.typed["point"] or (first.dressed and all(x.style != first.style for x in rest))
     outer = rest[0].indent <= min(start.indent for start in rest) + 1
     if apart and outer and any(start.style == rest[0].style for start in rest[2:]):
         return rest
     titles = {lesson.title.lower() for language in LANGUAGES for lesson in lessons(language)}
-    return rest if without_dress(first.rest).lower() in titles else starts
+    return rest if without_dress(first.rest).lower() in titles else found
 
 
-def settled(starts: list[Start]) -> list[Start]:
-    """An unsure start counts if the list is written that way, or if it fills a gap in the list."""
-
-    def form(start: Start) -> tuple[object, ...]:
-        return *start.style, start.sure, not start.rest.strip(), start.typed["point"]
-
-    if starts and not starts[0].typed["point"]:
-        its_form = form(starts[0])
-        alike = {start.line: start.number for start in starts if form(start) == its_form}
-        whole = {*NUMBERS} <= {start.number for start in starts if start.sure}
-        if {*NUMBERS[: 3 if whole else 2]} <= set(alike.values()):
-            starts = [
-                replace(start, sure=True) if start.line in alike else start for start in starts
-            ]
-    margin = next((start.indent for start in starts if start.sure), None)
-    starts = [start for start in starts if margin is None or start.indent <= margin + 1]
-    sure = [start for start in starts if start.sure]
-    spaced = any(start.rest[:1].isspace() for start in sure)
-    asked = {start.number for start in sure if start.typed["question"]}
-    sure += [s for s in starts if not s.sure and s.typed["answer"] and s.number in asked]
-    taken = {start.number for start in sure}
-    for number in set(NUMBERS) - taken:
-        after = max((start.line for start in sure if start.number == number - 1), default=-1)
-        gap = [start for start in starts if start.number == number and start.line > after]
+def answer_starts(found: list[Start]) -> list[Start]:
+    """The lines that are numbered as the first is, and the one that may fill each gap in them."""
+    if not found:
+        return []
+    first = found[0]
+    found = [x for x in found if x.indent <= first.indent + 1]
+    # A list inside an answer is indented, or it is marked another way and has its own number 1.
+    inner = {x.style for x in found if x.number == 1 and not x.typed["answer"]} - {first.style}
+    found = [x for x in found if x.style not in inner]
+    replies = [x for x in found if x.typed["answer"] and (x.sure or first.typed["question"])]
+    alike = [x for x in found if x.style == first.style and not x.typed["point"]]
+    # Where the first is written as `Q1 text`, with no mark, so may the others be.
+    starts = {*replies, *(x for x in alike if x.sure or not first.sure)}
+    taken, spaced = {x.number for x in starts}, any(x.rest[:1].isspace() for x in starts)
+    for number in (each for each in NUMBERS if each not in taken):
+        after = max((x.line for x in starts if x.number == number - 1), default=-1)
+        gap = [x for x in found if x.number == number and x.line > after]
+        gap = [x for x in gap if x.sure and not x.typed["margin"]] or gap
         # Where the other numbers have a space after them, a last line `3.5 times` may be text.
         if gap[1:] or (gap and gap[0].typed["point"] and spaced and number + 1 not in taken):
             values = {"line": gap[0].line + 1, "text": gap[0].typed.string.strip()[:20]}
             raise CallcheckError(say("cli.answers_unclear", number=number, **values))
-        sure += gap
-    return sorted(sure, key=lambda start: start.line)
-
-
-def outermost(starts: list[Start]) -> list[Start]:
-    """A list inside an answer stays there if it is marked another way."""
-    outer: list[Start] = []
-    inner: set[tuple[object, ...]] = set()  # the styles of the lists in the latest answer
-    usual = {start.number for start in starts if start.style == starts[0].style}
-    for start in starts:
-        # Marked another way: a slip of the hand, unless the number is used as usual elsewhere.
-        slip = outer and start.number == outer[-1].number + 1 and start.number not in usual
-        reply = start.typed["answer"] and start.number in usual
-        if start.style == starts[0].style or reply or (slip and start.style not in inner):
-            outer.append(start)
-            inner.clear()
-        else:
-            inner.add(start.style)
-    return outer
+        starts.update(gap)
+    return sorted(starts, key=lambda start: start.line)
 
 
 def is_reply(start: Start, earlier: tuple[Start, str] | None) -> bool:

@@ -4,9 +4,11 @@ import tomllib
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 FOLDER = Path(__file__).parent
-LANGUAGES = ("en", "zh")
+TRANSLATIONS = sorted({path.parent.name for path in FOLDER.glob("*/language.toml")} - {"en"})
+LANGUAGES = ("en", *TRANSLATIONS)
 
 current = "en"
 asked: ContextVar[str] = ContextVar("asked")  # by one request to the board, for its own thread
@@ -26,6 +28,16 @@ def spoken() -> str:
 @cache
 def topic(name: str, language: str) -> dict[str, str]:
     return tomllib.loads((FOLDER / language / f"{name}.toml").read_text("utf-8"))
+
+
+def about(language: str) -> dict[str, Any]:
+    """What is particular to a language, such as its name and its locales."""
+    return topic("language", language)
+
+
+def in_any_language(table: str, key: str) -> list[str]:
+    """The words that people may type for something, whichever language the course speaks."""
+    return [word for language in LANGUAGES for word in about(language)[table][key]]
 
 
 def say(key: str, /, **values: object) -> str:

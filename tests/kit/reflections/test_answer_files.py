@@ -44,6 +44,8 @@ from callcheck.terminal.screen import Terminal
         "[Lesson 1] Ada\n1. a\n2. b\n3. c",
         "{draft}\n1. a\n2. b\n3. c",
         "1.5 hours, on 2.3.2026\n1. a\n2. b\n3. c",
+        "12.3.2026\nQ1 a\nQ2 b\nQ3 c",
+        "1 – a\n2 – b\n3 – c",
         # Fences and quotations round it all.
         "```\n1. a\n2. b\n3. c\n```",
         'Here they are:\n```json\n["a", "b", "c"]\n```\nGood luck!',
@@ -111,6 +113,14 @@ def test_all_the_questions_may_come_before_all_the_answers():
 def test_a_heading_that_asks_is_the_answer_only_if_no_other_follows():
     assert parse_answers("# 1. Why?\na\n# 2. Is it?\n# 3. c")[:2] == ["a", ""]
     assert parse_answers("# 1. a\n# 2. Is it?\n# 3. c") == ["a", "Is it?", "c"]
+
+
+@pytest.mark.parametrize("layout", ["Q{}: {}", "Q{} {}", "{} – {}", "{}) {}"])
+@pytest.mark.parametrize("inner", ["A 2 step plan", "[2] a source", "1. x\n2. y", "2.5 times"])
+def test_text_that_looks_numbered_stays_in_its_answer_however_the_list_is_marked(layout, inner):
+    answers = [f"a\n{inner}", "b", "c"]
+    typed = "\n".join(layout.format(*each) for each in enumerate(answers, 1))
+    assert parse_answers(typed) == answers
 
 
 def test_a_first_answer_with_a_list_in_it_is_no_title():
