@@ -17,6 +17,7 @@ from callcheck.files import (
     read_at_most,
     write_atomically,
 )
+from callcheck.words import TRANSLATIONS
 
 KIT = Path(__file__).resolve().parent
 BUNDLE = KIT / "_course"  # in a wheel, everything but the kit is here
@@ -25,7 +26,8 @@ PARTS = (
     *("verify.py", "pyproject.toml", "requirements.txt", "requirements-dev.txt", "LICENSE"),
     "requirements-train.txt",
     "requirements-site.txt",
-    *("README.md", "README.zh.md", "AGENTS.md", ".agents", ".gitignore", ".gitattributes"),
+    *("README.md", "AGENTS.md", ".agents", ".gitignore", ".gitattributes"),
+    *(f"README.{language}.md" for language in TRANSLATIONS),
     "CHANGELOG.md",
     *(".devcontainer", ".github/workflows/grade.yml"),
     *("docs", "lessons", "recordings", "solution", "tests", "tools", "starter/__init__.py"),

@@ -8,11 +8,12 @@ from contextlib import suppress
 
 from callcheck import ROOT
 from callcheck.files import digest_of, files_in, parse_json
-from callcheck.words import say
+from callcheck.words import TRANSLATIONS, say
 
 MANIFEST = "callcheck/manifest.json"  # written by `python -m tools.refresh`
 GUARDED = (
-    *("verify.py", "callcheck", "lessons/tasks", "lessons/worlds", "lessons/zh/tasks"),
+    *("verify.py", "callcheck", "lessons/tasks", "lessons/worlds"),
+    *(f"lessons/{language}/tasks" for language in TRANSLATIONS),
     *("recordings", "solution", "tests/hidden", "tests/lessons"),
 )
 # Of the files there, those that a verdict rests on: not pictures, audits, READMEs or captures.

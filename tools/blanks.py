@@ -8,11 +8,12 @@ from copy import copy
 from callcheck import ROOT, CallcheckError
 from callcheck.cells.source import Function
 from callcheck.course import Lesson
+from callcheck.words import TRANSLATIONS, about
 
 NOTE = """\
 The notebook's exercise cells save to this file, and you can edit it here too.
 To check it, run `python verify.py {id}`.
-The contract is lessons/tasks/{id}/TASK.md. 中文契约：lessons/zh/tasks/{id}/TASK.md"""
+The contract is lessons/tasks/{id}/TASK.md."""
 
 
 def blank_of(lesson: Lesson) -> str:
@@ -33,7 +34,8 @@ def blank_of(lesson: Lesson) -> str:
             while lines[first - 1].startswith("#"):
                 first -= 1
             lines[first : node.end_lineno] = what_stays(node, recipe.withheld)
-    note = f"{NOTE.format(id=lesson.id)}\n{recipe.note}".strip()
+    where = " ".join([NOTE, *(about(language)["starter_note"] for language in TRANSLATIONS)])
+    note = f"{where.format(id=lesson.id)}\n{recipe.note}".strip()
     lines[: tree.body[0].end_lineno] = [f'"""{ast.get_docstring(tree)}\n\n{note}\n"""']
     return formatted("\n".join(lines))
 

@@ -2,7 +2,7 @@
 
 python -m tools.refresh            (runs and tests the lessons changed since the last commit)
 python -m tools.refresh l03 l04    (or those named; --all for every one)
-python -m tools.refresh --same     (the English was reworded, and the Chinese is still right)
+python -m tools.refresh --same     (the English was reworded, and each translation is still right)
 python -m tools.refresh --check    (write nothing and run nothing: is anything out of date?)
 """
 
@@ -15,6 +15,7 @@ from pathlib import Path
 from callcheck import ROOT, CallcheckError
 from callcheck.course import Lesson, find, is_lesson_module, lessons
 from callcheck.grading.loader import short_path
+from callcheck.words import TRANSLATIONS
 from tools import manifest, notebooks, schemas, translations
 from tools.blanks import blank_of
 from tools.command import parser_for
@@ -79,9 +80,10 @@ def refresh(chosen: list[Lesson], same: bool, check: bool) -> Iterator[str]:
     if chosen:
         notebooks.rerun(notebooks.paths(["l00", *(lesson.id for lesson in chosen)]))
     yield from publish(notebooks.shipped())
-    record, behind = translations.compare(ROOT, translations.pairs() if same else ())
-    yield from publish(translations.files(record))
-    yield from behind
+    for language in TRANSLATIONS:
+        record, behind = translations.compare(language, same=same)
+        yield from publish({ROOT / translations.record_of(language): record})
+        yield from behind
     yield from notebooks.faults(notebooks.paths())
     yield from unfinished()
     if chosen:

@@ -12,7 +12,7 @@ from nbformat import v4
 from callcheck.cells import stub_of
 from callcheck.course import Lesson, Step
 from callcheck.notebook.views import prose
-from callcheck.words import say, speak, spoken
+from callcheck.words import say, speak, spoken, topic
 
 MOST_WORDS = 350  # of prose, between two things that the learner does
 MOST_CLAUSES = 5  # in one step
@@ -145,7 +145,8 @@ def faults(lesson: Lesson, cells: list[Any]) -> Iterator[str]:
         yield "shows an old contract or blank; run `python -m tools.refresh` on it"
     if sorted(key for cell in code for key in GUESS.findall(cell.source)) != sorted(lesson.guesses):
         yield "must ask each of its guesses once"
-    if any("**Predict" in cell.source or "先猜一猜" in cell.source for cell in cells):
+    prompts = ("**Predict", topic("steps", lesson.language)["guess"])
+    if any(prompt in cell.source for prompt in prompts for cell in cells):
         yield "asks for a guess in its prose; use `lesson.predict`"
     for cell in code:
         if GUESS.search(cell.source) and len(cell.outputs) > 1:

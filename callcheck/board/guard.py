@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
@@ -42,7 +43,8 @@ class Guard:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         # The browser edition names the language of the lesson that is open.
         named = request.GET.get("language") if is_from_course(request) else None
-        words.asked.set(named if named in words.LANGUAGES else request.LANGUAGE_CODE[:2])
+        preferred = dict(settings.LANGUAGES)[request.LANGUAGE_CODE]
+        words.asked.set(named if named in words.LANGUAGES else preferred)
         response = self.get_response(request)
         for name, value in HEADERS.items():
             response[name] = value

@@ -12,9 +12,8 @@ from django.conf import settings
 
 from callcheck import CallcheckError
 from callcheck.board.folder import Folder
-from callcheck.words import say, spoken
+from callcheck.words import LANGUAGES, about, say, spoken
 
-LOCALES = {"en": "en", "zh": "zh-hans"}  # Django's names for our languages
 LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 POSTGRESQL = ("postgres://", "postgresql://")
 
@@ -110,8 +109,8 @@ def configure(options: Options) -> None:
         CSRF_TRUSTED_ORIGINS=[options.address] if options.address else [],
         CSRF_FAILURE_VIEW="callcheck.board.refusals.stale_form",
         DATA_UPLOAD_MAX_MEMORY_SIZE=None,  # each route has a limit of its own
-        LANGUAGE_CODE=LOCALES[spoken()],
-        LANGUAGES=[(locale, language) for language, locale in LOCALES.items()],
+        LANGUAGE_CODE=about(spoken())["web_locale"],
+        LANGUAGES=[(about(language)["web_locale"], language) for language in LANGUAGES],
         LANGUAGE_COOKIE_NAME="callcheck_language",
         LANGUAGE_COOKIE_AGE=365 * 24 * 3600,
         TIME_ZONE="UTC",

@@ -4,11 +4,15 @@ from django import template
 from django.utils.safestring import mark_safe
 from markdown_it import MarkdownIt
 
-from callcheck.words import say, spoken
+from callcheck.words import LANGUAGES, about, say, spoken
 
 MARKDOWN = MarkdownIt("zero").enable("backticks")  # it escapes all else
 register = template.Library()
-register.simple_tag(spoken)
+
+
+@register.simple_tag
+def other_languages() -> list[dict[str, object]]:
+    return [about(language) for language in LANGUAGES if language != spoken()]
 
 
 @register.simple_tag

@@ -13,22 +13,16 @@ from pathlib import Path
 from callcheck import CallcheckError
 from callcheck.files import MB, OverLimit, decode, read_at_most, typed_path
 from callcheck.progress.store import is_id
-from callcheck.words import say
+from callcheck.words import in_any_language, say
 
 ROSTER_BYTES = 8 * MB
 SEPARATORS = ",;\t|"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .xls files start
-# Headings, in lower case and with no spaces or punctuation.
-HEADINGS = {
-    "id": {"id", "studentid", "studentnumber", "idnumber", "sisuserid", "学号"},
-    "name": {"name", "fullname", "studentname", "student", "姓名", "学生姓名"},
-    "first": {"firstname", "givenname"},
-    "last": {"lastname", "surname", "familyname"},
-}
+HEADINGS = {kind: in_any_language("roster", kind) for kind in ("id", "name", "first", "last")}
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+|\d\.\d+E\d+|\d+[.,]0+|\d{15}0{3,}", re.IGNORECASE)
 NO_VALUE = re.compile(r"#[A-Z/0]+[!?]?|N/A|n/a|NULL|NaN|nan")
-TOTALS = {"total", "totals", "grandtotal", "subtotal", "count", "sum", "合计", "总计", "总人数"}
-TEST_STUDENT = {"teststudent", "测试学生"}
+TOTALS = in_any_language("roster", "total")
+TEST_STUDENT = set(in_any_language("roster", "test_student"))
 
 Line = tuple[int, list[str]]  # a row's cells, and the line on which it starts
 

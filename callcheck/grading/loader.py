@@ -61,7 +61,7 @@ def read_source(path: Path) -> str:
 
 
 def syntax_fault(error: BaseException) -> str:
-    """Python's own words, but for the punctuation that a Chinese keyboard slips in."""
+    """Python's own words, but for the punctuation that a full-width keyboard slips in."""
     if isinstance(error, SyntaxError) and error.text and error.offset:
         typed = error.text[error.offset - 1 : error.offset]
         plain = LOOKALIKES.get(typed) or unicodedata.normalize("NFKC", typed)

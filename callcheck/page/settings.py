@@ -5,14 +5,13 @@ from typing import Any
 from callcheck import ROOT
 from callcheck.course import lessons, start_page
 from callcheck.page.shipped import shipped_cells
-from callcheck.words import LANGUAGES, topic
+from callcheck.words import LANGUAGES, about, topic
 
-LOCALES = {"zh": "zh_CN"}
 REPLACED = "@jupyterlab/notebook-extension:cell-executor"  # by the one in extension.js
 
 
 def settings(language: str) -> dict[str, Any]:
-    locale = {"locale": LOCALES[language]} if language in LOCALES else {}
+    locale = {"locale": code} if (code := about(language)["jupyterlab_locale"]) else {}
     return {
         "@jupyterlab/translation-extension:plugin": locale,
         "@jupyterlab/apputils-extension:notification": {

@@ -9,7 +9,7 @@ from callcheck.course import Lesson, lessons, start_page
 from callcheck.grading import cache
 from callcheck.grading.loader import short_path
 from callcheck.site import STATIC
-from callcheck.words import LANGUAGES, topic
+from callcheck.words import LANGUAGES, about, topic
 
 TEMPLATE = STATIC / "front.html"
 LINK = Markup(
@@ -43,9 +43,7 @@ def front_page(language: str, script: str) -> str:
         words=topic("site", language),
         language=language,
         script=script,
-        others=Markup(" ").join(
-            link.format(page_name(x), x, topic("site", x)["language"]) for x in others
-        ),
+        others=Markup(" ").join(link.format(page_name(x), x, about(x)["name"]) for x in others),
         first=address(course[0].notebook),
         progress=address(start_page(language)),
         lessons=Markup("\n").join(items),

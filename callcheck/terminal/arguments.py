@@ -99,7 +99,8 @@ def make_parser() -> Parser:
     options.add_argument("--reward", help=say("cli.help_reward"))
     options.add_argument("--name", help=say("cli.help_name"))
     options.add_argument("--id", metavar="STUDENT_ID", help=say("cli.help_id"))
-    options.add_argument("--lang", type=language_code, metavar="en|zh", help=say("cli.help_lang"))
+    languages = "|".join(LANGUAGES)
+    options.add_argument("--lang", type=language_code, metavar=languages, help=say("cli.help_lang"))
     options.add_argument("--json", action="store_true", help=say("cli.help_json"))
     options.add_argument("-h", "--help", action="help", help=say("cli.help_help"))
 

@@ -17,13 +17,13 @@ ESCAPE = re.compile(r"\\(?:u([0-9a-f]{4})|.)")
 
 def print_json(fields: dict[str, Any]) -> None:
     text = json.dumps({"format": 1, "course": "callcheck", **fields}, indent=1)
-    if spoken() == "zh" and (sys.stdout.encoding or "").lower() == "utf-8":
+    if spoken() != "en" and (sys.stdout.encoding or "").lower() == "utf-8":
         text = ESCAPE.sub(readable, text)
     print(text)
 
 
 def readable(escape: re.Match[str]) -> str:
-    """An agent reads Chinese badly as escapes. Anything that isn't printable stays one."""
+    """An agent reads a translation badly as escapes. Anything that isn't printable stays one."""
     letter = chr(int(escape[1], 16)) if escape[1] else ""
     return letter if letter and letter.isprintable() else escape[0]
 

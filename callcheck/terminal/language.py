@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 
 from callcheck.progress import Progress
-from callcheck.words import LANGUAGES
+from callcheck.words import LANGUAGES, about
 
 
 def choose_language(arguments: list[str]) -> str:
@@ -17,9 +17,9 @@ def choose_language(arguments: list[str]) -> str:
 
 
 def language_code(name: str) -> str:
-    """zh, ZH, zh-CN and zh_CN.UTF-8 are one language. Windows calls it Chinese (Simplified)."""
+    """en, EN, en-GB and en_GB.UTF-8 are one language. Windows calls it English_United Kingdom."""
     code = re.split(r"[-_. ]", name.lower())[0]
-    return {"chinese": "zh", "中文": "zh", "english": "en"}.get(code, code)
+    return next((x for x in LANGUAGES if code == x or code in about(x)["also_called"]), code)
 
 
 def of_the_locale() -> str:

@@ -9,7 +9,7 @@ from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
-# Chinese may break after any character but an opening mark, and never before a closing one.
+# Han text may break after any character but an opening mark, and never before a closing one.
 HAN, OPENING, CLOSING = "\u4e00-\u9fff", "（“《「", "，。、；：？！）”》」"
 UNBROKEN = re.compile(
     rf"\n|[{OPENING}]*(?:[{HAN}]|[^\s{HAN}{OPENING}{CLOSING}]+|.)[{CLOSING}]*[^\S\n]*"
@@ -17,7 +17,7 @@ UNBROKEN = re.compile(
 
 
 class WrappingConsole(Console):
-    """Rich breaks lines only at spaces, so Chinese reaches it already in lines that fit."""
+    """Rich breaks lines only at spaces, so Han text reaches it already in lines that fit."""
 
     def render(
         self, renderable: RenderableType, options: ConsoleOptions | None = None

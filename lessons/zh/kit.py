@@ -1,10 +1,11 @@
-"""The Chinese notebooks' first import. Their cells are the English ones, and run in lessons/."""
+"""A translated notebook's first import. Its cells are the English ones, and run in lessons/."""
 
 import os
 import sys
 from pathlib import Path
 
-LESSONS = Path(__file__).resolve().parents[1]
+EDITION = Path(__file__).resolve().parent  # named after its language
+LESSONS = EDITION.parent
 os.chdir(LESSONS)
 sys.path.insert(0, str(LESSONS.parent))
 sys.path.append(str(LESSONS))
@@ -12,8 +13,8 @@ sys.path.append(str(LESSONS))
 from callcheck.shadows import refuse_shadows
 from callcheck.words import speak
 
-speak("zh")
-refuse_shadows(LESSONS.parent, LESSONS, LESSONS / "zh")
+speak(EDITION.name)
+refuse_shadows(LESSONS.parent, LESSONS, EDITION)
 
 from callcheck.notebook import open_lesson, show_progress
 

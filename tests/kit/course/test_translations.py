@@ -19,7 +19,7 @@ CODE = re.compile(r"```.*?```|`[^`]+`", re.DOTALL)
 
 
 def each_pair(*endings):
-    chosen = {name: other for name, other in pairs().items() if name.endswith(endings)}
+    chosen = {name: other for name, other in pairs("zh").items() if name.endswith(endings)}
     paths = [pytest.param(ROOT / name, ROOT / other, id=name) for name, other in chosen.items()]
     return pytest.mark.parametrize(("english", "chinese"), paths)
 
@@ -98,17 +98,17 @@ def test_the_same_cells_with_the_same_links(english, chinese):
 
 
 def test_a_change_to_the_english_alone_is_caught(course):
-    name = "lessons/tasks/l02/TASK.md"
+    name, translation = "lessons/tasks/l02/TASK.md", "lessons/zh/tasks/l02/TASK.md"
 
     def append(name, text):
         with (course.root / name).open("a", encoding="utf-8") as file:
             file.write(text)
 
-    assert compare(course.root)[1] == []
+    assert compare("zh", course.root)[1] == []
     append(name, "One more rule.\n")
-    assert compare(course.root)[1] == [f"{name} has changed, and {pairs()[name]} hasn't"]
-    assert compare(course.root, same=[name])[1] == []
-    append(pairs()[name], "再加一条规则。\n")
-    assert compare(course.root)[1] == []
+    assert compare("zh", course.root)[1] == [f"{name} has changed, and {translation} hasn't"]
+    assert compare("zh", course.root, same=True)[1] == []
+    append(translation, "再加一条规则。\n")
+    assert compare("zh", course.root)[1] == []
     (course.root / "README.zh.md").unlink()
-    assert compare(course.root)[1] == ["README.md has no translation: write README.zh.md"]
+    assert compare("zh", course.root)[1] == ["README.md has no translation: write README.zh.md"]
