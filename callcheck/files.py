@@ -22,14 +22,17 @@ class OverLimit(ValueError):
     """A file is larger, or nested deeper, than we read. The message gives the limit."""
 
 
+def size_text(limit: int) -> str:
+    return f"{limit // MB} MB" if limit % MB == 0 else f"{limit // KB} KB"
+
+
 def read_at_most(source: Path | IO[bytes], limit: int) -> bytes:
     """Reads one byte past the limit and no more, so an endless file is refused quickly too."""
     if isinstance(source, Path):
         with source.open("rb") as file:
             return read_at_most(file, limit)
     if len(data := source.read(limit + 1)) > limit:
-        size = f"{limit // MB} MB" if limit % MB == 0 else f"{limit // KB} KB"
-        raise OverLimit(say("files.too_large", limit=size))
+        raise OverLimit(say("files.too_large", limit=size_text(limit)))
     return data
 
 

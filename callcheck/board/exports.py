@@ -15,14 +15,13 @@ from django.utils import timezone
 
 from callcheck.board import claims
 from callcheck.board.accounts import check_owner, learners, lock
-from callcheck.board.guard import size
 from callcheck.board.models import Account, Export, Version
 from callcheck.board.refusals import Refusal
 from callcheck.board.versions import codes_in, versions_in
 from callcheck.classroom.downloads import BOARD_INDEX, Index, Receipt
 from callcheck.classroom.formats import printable
 from callcheck.classroom.submission import Submission, Unreadable, read_submission
-from callcheck.files import MB
+from callcheck.files import MB, size_text
 
 UNPACKED_BYTES = 8 * MB
 MOST_KEPT, KEPT_BYTES = 1000, 100 * MB  # for each learner
@@ -36,7 +35,7 @@ def read(data: bytes) -> Submission:
     except Exception:  # zipfile raises a dozen kinds for a damaged archive
         raise Refusal(400, "not_a_zip") from None
     if unpacked > UNPACKED_BYTES:
-        raise Refusal(413, "unpacks_large", limit=size(UNPACKED_BYTES))
+        raise Refusal(413, "unpacks_large", limit=size_text(UNPACKED_BYTES))
     try:
         submission = read_submission(Path("export.zip"), io.BytesIO(data))
     except Unreadable as error:
@@ -60,7 +59,7 @@ def hand_in(account: Account, data: bytes) -> set[claims.Earned]:
     )
     kept = account.exports.aggregate(count=Count("pk"), size=Sum(Length("data")))
     if is_new and (kept["count"] > MOST_KEPT or kept["size"] > KEPT_BYTES):
-        raise Refusal(409, "many_exports", limit=MOST_KEPT, size=size(KEPT_BYTES))
+        raise Refusal(409, "many_exports", limit=MOST_KEPT, size=size_text(KEPT_BYTES))
     if is_new:
         Version.objects.bulk_create(
             (

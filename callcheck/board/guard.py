@@ -14,7 +14,7 @@ from callcheck import words
 from callcheck.board.accounts import holder_of, signed_in
 from callcheck.board.models import Account
 from callcheck.board.refusals import Refusal, is_api, is_from_course, refuse
-from callcheck.files import KB, MB
+from callcheck.files import KB, MB, size_text
 
 Who = Literal["anyone", "class", "learner", "teacher"]
 
@@ -75,7 +75,7 @@ class Guard:
             if rule.who not in ("class", "teacher" if account.is_teacher else "learner"):
                 raise Refusal(403, f"only_{rule.who}")
         if int(request.META.get("CONTENT_LENGTH") or 0) > rule.most_bytes:
-            raise Refusal(413, "too_large", limit=size(rule.most_bytes))
+            raise Refusal(413, "too_large", limit=size_text(rule.most_bytes))
 
 
 def caller(request: HttpRequest) -> Account | None:
@@ -84,7 +84,3 @@ def caller(request: HttpRequest) -> Account | None:
         return signed_in(request.session)
     scheme, _, text = request.headers.get("Authorization", "").partition(" ")
     return holder_of(text) if scheme.lower() == "bearer" else None
-
-
-def size(count: int) -> str:
-    return f"{count // MB} MB" if count >= MB else f"{count // KB} KB"

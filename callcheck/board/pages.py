@@ -12,9 +12,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from callcheck.board import accounts, claims, exports, showing, standings
 from callcheck.board.api import address_of
-from callcheck.board.guard import EXPORT_BYTES, size
+from callcheck.board.guard import EXPORT_BYTES
 from callcheck.board.models import Account, Export
 from callcheck.board.refusals import Refusal
+from callcheck.files import size_text
 from callcheck.site.front import page_name
 from callcheck.words import say, spoken
 
@@ -43,7 +44,7 @@ def home(request: HttpRequest) -> HttpResponse:
         return redirect("/teacher")
     context = {
         "card": standings.private_card_of(account),
-        "export_limit": size(EXPORT_BYTES),
+        "export_limit": size_text(EXPORT_BYTES),
         "tokens": account.tokens.filter(is_invitation=False).order_by("pk"),
         "site": settings.BOARD.site and f"/course/{page_name(spoken())}",
     }

@@ -13,8 +13,8 @@ from typing import Any
 from callcheck import CallcheckError, manifest
 from callcheck.classroom.borrowed import borrowed
 from callcheck.classroom.downloads import Reader, Receipt
+from callcheck.classroom.fingerprints import is_copy
 from callcheck.classroom.hand_ins import Found
-from callcheck.classroom.likeness import is_copy
 from callcheck.classroom.submission import Submission, Unreadable, misnamed_as
 from callcheck.course import Lesson, find, lessons
 from callcheck.files import typed_path
@@ -193,9 +193,7 @@ def row_for(submission: Submission, lesson: Lesson, verdict: Verdict, is_borrowe
         verdict,
         code_is_theirs=is_theirs(claims.get("claim_code"), "tests"),
         reflection_code_is_theirs=is_theirs(claims.get("reflection_code"), "reflection"),
-        copy_of_reference=is_copy(
-            submission.modules.get(lesson.starter.name, b""), lesson.solution
-        ),
+        copy_of_reference=is_copy(submission.modules.get(lesson.starter.name, b""), lesson),
         hints=sum(claims.get("hints", {}).values()),
         revealed=bool(claims.get("revealed")),
         answers=claims.get("answers", []),

@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Iterator
 from functools import cache
 
-from callcheck.course import Lesson
+from callcheck.course import Lesson, find
 from callcheck.files import decode
 
 RUN = 6  # nodes of the syntax tree
@@ -106,3 +106,15 @@ def is_imported(node: ast.expr, imported: dict[str, str]) -> bool:
     while isinstance(node, ast.Attribute):
         node = node.value
     return isinstance(node, ast.Name) and node.id in imported
+
+
+@cache
+def reference_of(lesson_id: str) -> Fingerprint:
+    lesson = find(lesson_id)
+    return fingerprint(lesson.solution.read_bytes(), lesson)
+
+
+def is_copy(source: bytes, lesson: Lesson) -> bool:
+    """All of the reference's own code is there, whatever has been put beside it."""
+    reference = reference_of(lesson.id)
+    return bool(reference) and reference <= fingerprint(source, lesson)

@@ -1,67 +1,79 @@
-"""Is a module the reference solution with only its surface changed?"""
+"""Which modules in a class are alike, or like the reference. That is a reason to look, no more."""
 
-import ast
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass, replace
+from itertools import combinations
 
-from callcheck.files import decode
+from callcheck.classroom.audit import Report
+from callcheck.classroom.fingerprints import Fingerprint, fingerprint, reference_of
+from callcheck.classroom.ownership import same_learner
+from callcheck.course import Lesson
 
-NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.arg: "arg", ast.ExceptHandler: "name"}
-
-
-def is_copy(source: bytes, reference: Path) -> bool:
-    """Every function and class of the reference is there, whatever has been put beside them."""
-    try:
-        return shapes_of(reference) <= shapes(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
+ALIKE = 0.9
+FEWEST_RUNS = 100  # with less code than this, people who work apart write the same
 
 
-@cache
-def shapes_of(reference: Path) -> set[str]:
-    return shapes(reference.read_bytes())
+@dataclass(frozen=True)
+class Work:
+    runs: Fingerprint
+    passes: bool
+    report: Report | None = None  # None for the reference
 
 
-def shapes(source: bytes) -> set[str]:
-    body = ast.parse(decode(source)).body
-    # Where a name is defined twice, the last one is the one that runs.
-    defined = {
-        node.name: node
-        for node in body
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-    }
-    return set(map(shape, defined.values()))
+@dataclass(frozen=True)
+class Group:
+    """Each of these is like at least one other, or like the reference."""
+
+    lesson: Lesson
+    reports: list[Report]
+    reference: bool
+    share: float  # in the least alike of those pairs
 
 
-def shape(definition: ast.stmt) -> str:
-    """The code without its layout, comments, docstrings, type hints, wording and local names."""
-    nodes = list(ast.walk(definition))
-    local = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    local |= {node.name for node in nodes if isinstance(node, ast.ExceptHandler) and node.name}
-    numbers: dict[str, str] = {}
-    for node in ast.walk(Bare().visit(definition)):
-        if (field := NAME_FIELDS.get(type(node))) and (name := getattr(node, field)) in local:
-            setattr(node, field, numbers.setdefault(name, f"_{len(numbers)}"))
-    return ast.dump(definition)
+def share(first: Work, second: Work) -> float:
+    """How much of one is in the other. Unfinished work fits inside anybody's, so it must match."""
+    small, large = sorted((first, second), key=lambda work: len(work.runs))
+    if len(small.runs) < FEWEST_RUNS:
+        return 0
+    return len(small.runs & large.runs) / len((small if small.passes else large).runs)
 
 
-class Bare(ast.NodeTransformer):
-    def generic_visit(self, node: ast.AST) -> ast.AST:
-        for hint in ("annotation", "returns"):
-            if hasattr(node, hint):
-                setattr(node, hint, None)
-        return super().generic_visit(node)
+def alike_groups(reports: list[Report], course: list[Lesson]) -> list[Group]:
+    return [group for lesson in course for group in groups_in(lesson, work_on(lesson, reports))]
 
-    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
-        return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
 
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
-        return self.generic_visit(ast.Assign([node.target], node.value) if node.value else node)
+def work_on(lesson: Lesson, reports: list[Report]) -> list[Work]:
+    found = [Work(reference_of(lesson.id), True)]
+    for report in reports:
+        for row in report.rows:
+            if row.lesson.id == lesson.id and not row.borrowed:
+                source = report.modules.get(lesson.starter.name, b"")
+                found.append(Work(fingerprint(source, lesson), row.verdict.passed, report))
+    return found
 
-    def visit_Constant(self, node: ast.Constant) -> ast.AST:
-        is_sentence = isinstance(node.value, str) and " " in node.value
-        return ast.Constant("") if is_sentence else node
 
-    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
-        return ast.Constant("")
+def groups_in(lesson: Lesson, works: list[Work]) -> list[Group]:
+    leaders = list(range(len(works)))  # for each, the first of its group
+    least: dict[int, float] = {}
+    for (m, first), (n, second) in combinations(enumerate(works), 2):
+        if (found := share(first, second)) < ALIKE:
+            continue
+        if first.report and second.report and same_learner(first.report, second.report):
+            continue
+        kept, joined = sorted((leaders[m], leaders[n]))
+        least[kept] = min(found, least.pop(joined, 1), least.get(kept, 1))
+        if kept != joined:
+            leaders = [kept if leader == joined else leader for leader in leaders]
+    groups = []
+    for first_place, lowest in sorted(least.items()):
+        members = [w.report for w, x in zip(works, leaders, strict=True) if x == first_place]
+        groups.append(Group(lesson, [*filter(None, members)], None in members, lowest))
+    return groups
+
+
+def marked(reports: list[Report], groups: list[Group]) -> list[Report]:
+    """The reports, with `alike` set in each row that is in a group."""
+    alike = {(report.path, group.lesson.id) for group in groups for report in group.reports}
+    return [
+        replace(x, rows=[replace(row, alike=(x.path, row.lesson.id) in alike) for row in x.rows])
+        for x in reports
+    ]

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from callcheck import CallcheckError
 from callcheck.course import lessons
-from callcheck.files import MB, OverLimit, decode, parse_json, read_at_most
+from callcheck.files import MB, OverLimit, decode, parse_json, read_at_most, size_text
 from callcheck.grading.loader import MODULE_BYTES
 from callcheck.progress.store import PROGRESS_BYTES, is_entry, is_id, is_name
 from callcheck.words import say
@@ -56,7 +56,7 @@ def read_submission(path: Path, content: IO[bytes] | None = None) -> Submission:
             names = (file.relative_to(path).as_posix() for file in files)
             return read_parts(path.resolve().name, names, lambda name: open_inside(path, name))
         if content is None and path.stat().st_size > ARCHIVE_BYTES:
-            cause = say("files.too_large", limit=f"{ARCHIVE_BYTES // MB} MB")
+            cause = say("files.too_large", limit=size_text(ARCHIVE_BYTES))
             raise Unreadable(say("audit.over_limit", file=path.name, cause=cause))
         if content is None and not path.is_file():  # a pipe would never end
             raise Unreadable(say("audit.not_plain", file=path.name))

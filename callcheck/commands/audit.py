@@ -23,7 +23,7 @@ from callcheck.classroom.audit import (
 from callcheck.classroom.formats import as_csv, as_junit, facts, stamp
 from callcheck.classroom.gradebook import as_gradebook
 from callcheck.classroom.hand_ins import find_submissions
-from callcheck.classroom.likeness_groups import alike_groups, marked
+from callcheck.classroom.likeness import alike_groups, marked
 from callcheck.classroom.outputs import check_outputs, save_output
 from callcheck.classroom.ownership import place
 from callcheck.classroom.roster import read_roster

@@ -35,7 +35,7 @@ class Start:
     typed: re.Match[str]
 
     @property
-    def number(self) -> int:
+    def ordinal(self) -> int:
         return int(unicodedata.numeric(n) if len(n := self.typed["number"]) == 1 else n)
 
     @property
@@ -88,7 +88,7 @@ def numbered_answers(text: str) -> list[str]:
     fenced = {number for fence in fences_in(lines) for number in fence[1:]}
     found = (start_at(n, line) for n, line in enumerate(lines) if n not in fenced)
     starts = answer_starts(without_title([start for start in found if start]))
-    numbers = [start.number for start in starts]
+    numbers = [start.ordinal for start in starts]
     if numbers == [1, 1, 1]:  # Markdown counts these up by itself
         numbers = NUMBERS
 
@@ -133,8 +133,8 @@ def start_at(number: int, line: str) -> Start | None:
 
 def without_title(found: list[Start]) -> list[Start]:
     """Above answer 1 there may be a date, or a title with the lesson's number: `# 1. Mutate`."""
-    found = list(dropwhile(lambda start: not start.sure and start.number != 1, found))
-    if len(found) < 2 or found[0].labelled or found[1].number != 1:
+    found = list(dropwhile(lambda start: not start.sure and start.ordinal != 1, found))
+    if len(found) < 2 or found[0].labelled or found[1].ordinal != 1:
         return found
     first, *rest = found
     apart = first.typed["point"] or (first.dressed and all(x.style != first.style for x in rest))
@@ -152,16 +152,16 @@ def answer_starts(found: list[Start]) -> list[Start]:
     first = found[0]
     found = [x for x in found if x.indent <= first.indent + 1]
     # A list inside an answer is indented, or it is marked another way and has its own number 1.
-    inner = {x.style for x in found if x.number == 1 and not x.typed["answer"]} - {first.style}
+    inner = {x.style for x in found if x.ordinal == 1 and not x.typed["answer"]} - {first.style}
     found = [x for x in found if x.style not in inner]
     replies = [x for x in found if x.typed["answer"] and (x.sure or first.typed["question"])]
     alike = [x for x in found if x.style == first.style and not x.typed["point"]]
     # Where the first is written as `Q1 text`, with no mark, so may the others be.
     starts = {*replies, *(x for x in alike if x.sure or not first.sure)}
-    taken, spaced = {x.number for x in starts}, any(x.rest[:1].isspace() for x in starts)
+    taken, spaced = {x.ordinal for x in starts}, any(x.rest[:1].isspace() for x in starts)
     for number in (each for each in NUMBERS if each not in taken):
-        after = max((x.line for x in starts if x.number == number - 1), default=-1)
-        gap = [x for x in found if x.number == number and x.line > after]
+        after = max((x.line for x in starts if x.ordinal == number - 1), default=-1)
+        gap = [x for x in found if x.ordinal == number and x.line > after]
         gap = [x for x in gap if x.sure and not x.typed["margin"]] or gap
         # Where the other numbers have a space after them, a last line `3.5 times` may be text.
         if gap[1:] or (gap and gap[0].typed["point"] and spaced and number + 1 not in taken):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from callcheck.classroom.audit import Report
-from callcheck.classroom.likeness_groups import Group
+from callcheck.classroom.likeness import Group
 from callcheck.classroom.ownership import Placing
 from callcheck.terminal.screen import Terminal
 from callcheck.words import say

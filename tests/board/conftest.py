@@ -5,10 +5,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.board.people import BusyClass
-from tests.board.postgresql import cluster, programs
-from tests.kit.conftest import course, site  # noqa: F401
 from tests.support.boards import running, write_roster
+from tests.support.fixtures import course, site  # noqa: F401
+from tests.support.people import BusyClass
+from tests.support.postgresql import cluster, programs
 
 
 @pytest.fixture(scope="session")

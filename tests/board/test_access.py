@@ -5,7 +5,7 @@ import re
 
 from callcheck import ROOT
 from callcheck.files import KB, MB
-from tests.board.people import Person, audit_of, export_of, needs_board, token_in, words
+from tests.support.people import Person, audit_of, export_of, needs_board, token_in, words
 
 pytestmark = needs_board
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from callcheck import ROOT
 from callcheck.course import find
-from tests.board.people import MODULE, UNBEGUN, audit_of, export_of, needs_board, words
 from tests.support.boards import every_claim
+from tests.support.people import MODULE, UNBEGUN, audit_of, export_of, needs_board, words
 
 pytestmark = needs_board
 TESTS, REFLECTION = ("l01", "tests"), ("l01", "reflection")

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 from callcheck.course import find
-from tests.board.people import needs_board, words
 from tests.support.boards import IDS, every_claim
+from tests.support.people import needs_board, words
 
 pytestmark = needs_board
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.board.people import Class, Person, audit_of, export_of, needs_board, token_in, words
 from tests.support.boards import invitations, running
+from tests.support.people import Class, Person, audit_of, export_of, needs_board, token_in, words
 
 pytestmark = needs_board
 ROSTER = "id,name\n007,Ada Lovelace\n008,Bob\n"

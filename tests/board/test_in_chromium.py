@@ -13,10 +13,10 @@ from pathlib import Path
 import pytest
 
 from callcheck.progress import claim_code
-from tests.board.people import BLANK, RIGHT, WRONG, marks_in, needs_board
 from tests.support.boards import invitations, running
 from tests.support.browser import CHROMIUM, PATIENCE, QUIET, awake, shows, write
 from tests.support.editions import needs_site
+from tests.support.people import BLANK, RIGHT, WRONG, marks_in, needs_board
 
 pytestmark = [*needs_board, needs_site]
 ANSWERS = [

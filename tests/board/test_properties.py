@@ -5,8 +5,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from callcheck.progress import claim_code
-from tests.board.people import BLANK, RIGHT, WRONG, Class, export_of, marks_in, needs_board, words
 from tests.support.boards import running
+from tests.support.people import BLANK, RIGHT, WRONG, Class, export_of, marks_in, needs_board, words
 
 pytestmark = needs_board
 EXAMPLES = 40

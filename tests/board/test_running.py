@@ -14,8 +14,8 @@ import httpx2
 import pytest
 
 from callcheck import ROOT
-from tests.board.people import Class, needs_board
 from tests.support.boards import IDS, every_claim, invitations, running, write_roster
+from tests.support.people import Class, needs_board
 
 pytestmark = needs_board
 

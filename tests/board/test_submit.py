@@ -2,7 +2,7 @@
 
 import json
 
-from tests.board.people import needs_board
+from tests.support.people import needs_board
 
 pytestmark = needs_board
 

@@ -7,9 +7,9 @@ import zipfile
 import pytest
 
 from callcheck import ROOT
-from tests.board.people import UNBEGUN, Class, export_of, needs_board, words
 from tests.support.boards import running
 from tests.support.copies import Copy
+from tests.support.people import UNBEGUN, Class, export_of, needs_board, words
 from tests.support.releases import STORED, unpacked
 
 pytestmark = needs_board

@@ -1,20 +1,11 @@
-import os
-import subprocess
-import sys
-
 import pytest
 
-from callcheck import ROOT
 from callcheck.grading import Grader
 from tests.support.copies import Copy
 from tests.support.editions import Lab, Site, needs_browser, needs_site
+from tests.support.fixtures import course, site  # noqa: F401
 from tests.support.site import serving
 from tools.copies import fresh_copy
-
-
-@pytest.fixture
-def course(tmp_path):
-    return Copy(fresh_copy(tmp_path / "[CS 101] 课程"))
 
 
 @pytest.fixture
@@ -29,16 +20,7 @@ def grader():
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    """The browser edition. CALLCHECK_SITE names one that is built already."""
-    if not (folder := os.environ.get("CALLCHECK_SITE")):
-        folder = tmp_path_factory.mktemp("site")
-        subprocess.run([sys.executable, ROOT / "verify.py", "--site", folder], check=True)
-    return folder
-
-
-@pytest.fixture(scope="session")
-def server(site):
+def server(site):  # noqa: F811
     with serving(site) as server:
         yield server
 

@@ -23,7 +23,8 @@ def pretend_work(kind: str, lesson: Lesson, number: int) -> tuple[str, str | Non
     right = (FOLDER / lesson.id / "right_from_the_contract.py").read_text("utf-8")
     if kind == "wrong":
         mistake = wrong_answers(lesson)["special_cases_the_examples"]
-        return source_of(lesson, mistake), None, ("failing", None, False)
+        # A mistake that is only appended leaves the whole reference above it.
+        return source_of(lesson, mistake), None, ("failing", None, "replace" not in mistake)
     if kind == "endless":
         return f"{right}\nwhile True:\n    pass\n", code, ("failing", True, False)
     if kind == "forged":

@@ -14,8 +14,8 @@ import pytest
 from callcheck import CallcheckError
 from callcheck.classroom import outputs
 from callcheck.classroom.audit import Audit, chosen_lessons
+from callcheck.classroom.fingerprints import is_copy
 from callcheck.classroom.formats import csv_cell
-from callcheck.classroom.likeness import is_copy
 from callcheck.course import lessons
 from tests.answers import right_answers
 from tests.support.exports import INDEX, L01, MODULE, RIGHT, zipped
@@ -147,19 +147,17 @@ def test_the_capstone_is_audited_on_the_learners_own_modules(course):
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.id)
 def test_the_reference_is_a_copy_and_no_other_answer_is(lesson):
-    assert is_copy(lesson.solution.read_bytes(), lesson.solution)
+    assert is_copy(lesson.solution.read_bytes(), lesson)
     for path in (lesson.blank_starter, *right_answers(lesson)):
-        assert not is_copy(path.read_bytes(), lesson.solution), path
+        assert not is_copy(path.read_bytes(), lesson), path
 
 
 def test_a_copy_is_seen_through_new_names_comments_and_wording():
     source = L01.solution.read_text("utf-8")
     disguised = re.sub(r"\bresult\b", "mine", source).replace('"""Return', '"""Give')
     disguised = disguised.replace('(f"', '(f"Oh dear: ').replace(" -> bool", "")
-    assert is_copy(
-        f"# Mine\n{disguised}\ndef spare(): ...".replace("\n", "\r\n").encode(), L01.solution
-    )
-    assert not is_copy(b"(" * 1000, L01.solution)
+    assert is_copy(f"# Mine\n{disguised}\ndef spare(): ...".replace("\n", "\r\n").encode(), L01)
+    assert not is_copy(b"(" * 1000, L01)
 
 
 @pytest.mark.parametrize("typed", ["1-3,7", "l01-l03, L07", "７，１－３", "3-1,7,2"])

@@ -9,7 +9,7 @@ import pytest
 
 from callcheck.classroom.borrowed import borrowed
 from callcheck.classroom.fingerprints import fingerprint
-from callcheck.classroom.likeness_groups import ALIKE, Work, share
+from callcheck.classroom.likeness import ALIKE, Work, share
 from callcheck.course import find, lessons
 from tests.answers import right_answers
 from tests.support.disguises import SHALLOW, disguised

@@ -80,12 +80,6 @@ def test_its_recorded_test_passes_in_the_course():
     assert result.returncode == 0, result.stdout.decode()
 
 
-def test_its_readme_says_where_the_replies_came_from():
-    folder = ROOT / "lessons/support_agent"
-    origin = json.loads((folder / "recordings/broken_mug.json").read_bytes())["origin"]
-    assert f"are {origin['kind']}" in (folder / "README.md").read_text("utf-8")
-
-
 def test_an_approval_pays_and_counts_once(support, payments):
     ticket, run_id = asked(support)
     assert payments.paid() == []

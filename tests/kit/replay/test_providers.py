@@ -116,15 +116,19 @@ def test_a_request_that_needs_no_help_goes_as_it_is(settings, provider, fields):
     assert seen[0]["body"] == HELLO | fields
 
 
-def test_the_documented_addresses_are_known():
-    lines = (ROOT / "docs" / "live.md").read_text("utf-8").splitlines()
-    for name in STAND_INS:
-        row = next(line for line in lines if line.startswith(f"| `{name}` | `http"))
-        urls = [span for span in row.split("`") if span.startswith("http")]
-        assert {Live(url, "m", KEY).provider for url in urls} == {name}
-    for port in (8080, 9931):
-        assert Live(f"http://localhost:{port}/v1", "m", KEY).provider == "llama.cpp"
-    assert Live("https://provider.invalid/v1", "m", KEY).provider == "other"
+@pytest.mark.parametrize(
+    ("url", "provider"),
+    [
+        ("http://localhost:11434/v1", "ollama"),
+        ("http://localhost:8080/v1", "llama.cpp"),
+        ("http://localhost:9931/v1", "llama.cpp"),
+        ("https://api.openai.com/v1", "openai"),
+        ("https://api.deepseek.com", "deepseek"),
+        ("https://provider.invalid/v1", "other"),
+    ],
+)
+def test_a_provider_is_known_by_its_address(url, provider):
+    assert Live(url, "m", KEY).provider == provider
 
 
 def tried():

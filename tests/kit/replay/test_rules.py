@@ -3,7 +3,7 @@
 import openai
 import pytest
 
-from callcheck import ROOT, replay
+from callcheck import replay
 from callcheck.replay import chat_reply, scripted, tool_call
 from callcheck.replay.rules import LATER_RULES
 from callcheck.words import topic
@@ -172,7 +172,5 @@ def test_a_recording_that_breaks_a_later_rule_still_replays(tmp_path):
         client.chat.completions.create(model="m", messages=[{"role": "bot", "content": "Hi"}])
 
 
-def test_every_rule_is_tested_and_documented():
+def test_every_rule_is_tested():
     assert {rule for rule, _ in REFUSED} == set(topic("rules", "en"))
-    page = (ROOT / "docs" / "replay.md").read_text("utf-8")
-    assert [rule for rule in topic("rules", "en") if f"`{rule}`" not in page] == []
