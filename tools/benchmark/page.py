@@ -4,6 +4,7 @@
     python -m tools.benchmark page --steps   (Run to verdict, in every lesson or in those named)
 
 It times --lab, on a fresh copy of the course, unless --site names a folder that verify.py built.
+A visit to --lab is timed from the command, and one to the site from the opening of its tab.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -63,6 +64,9 @@ def first_visit(folder: Path | None) -> dict[str, float]:
     with edition_at(folder) as edition:
         elapsed, figures = stopwatch(), {}
         page = edition.open(lessons()[0])
+        if not folder:
+            since_request = page.evaluate("performance.now()") / 1000
+            figures["server and Chromium started (s)"] = elapsed() - since_request
         for name, selector in {
             "opening readable (s)": "#callcheck-opening h1, .jp-Notebook h1",
             "whole notebook readable (s)": "body:not(:has(#callcheck-opening)) .jp-Notebook h1",

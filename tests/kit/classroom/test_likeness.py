@@ -91,6 +91,6 @@ def test_a_made_up_class(course):
     ]
     table = course.verify(*audit).stdout
     assert dict(re.findall(r"(Ada|Bo|Cy|Dee|rename)\b.* 1/1 +(\S+)", table)) == {
-        **{"Ada": "✓", "Bo": "✓L", "Cy": "✓L", "Dee": "✓B", "rename": "✓L"}
+        **{"Ada": "✓", "Bo": "✓L", "Cy": "✓C", "Dee": "✓B", "rename": "✓L"}
     }
     assert "a reason to look, not proof" in table
