@@ -60,7 +60,8 @@ def train(
         policy = model.LanguageModel.load(MODEL, job.opening, int(typed_seed))
     except OSError as error:
         raise CallcheckError(sentence("no_model", model=MODEL, cause=error)) from None
-    about = {"model": MODEL, "reward": name, "seed": policy.seed, "device": model.best_device()}
+    device = model.best_device()
+    about: dict[str, Any] = {"model": MODEL, "reward": name, "seed": policy.seed, "device": device}
     terminal.line(sentence("start", **about), "bold")
 
     def tell(stage: str, **figures: Any) -> None:

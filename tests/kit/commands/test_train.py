@@ -12,6 +12,7 @@ from callcheck.course import find
 from callcheck.setup import extras
 from callcheck.terminal.arguments import parse
 from lessons.training import command as training
+from lessons.training import runs
 from lessons.worlds.chores import MODEL
 from solution import l13_training_data as data
 
@@ -120,3 +121,20 @@ def test_the_downloads_are_announced_once(keyboard, monkeypatch, capsys, nothing
     with pytest.raises(CallcheckError, match="install finished"):  # and it doesn't go round again
         training.get_ready()
     assert nothing_is_fetched == ["install", "hand over"]
+
+
+def test_a_finished_run_is_reported_and_saved(monkeypatch, tmp_path):
+    ours, lines = runs.ours("weak")[0], []
+    loader = SimpleNamespace(load=lambda name, opening, seed: SimpleNamespace(seed=seed))
+    model = SimpleNamespace(LanguageModel=loader, best_device=lambda: "cpu")
+    done = {name: getattr(ours, name) for name in ("steps", "old", "new", "comparison")}
+    monkeypatch.setattr("lessons.training.model", model, raising=False)
+    monkeypatch.setattr(training, "get_ready", lambda: None)
+    monkeypatch.setattr(training.job, "train", lambda *_: done)
+    monkeypatch.setattr(runs, "YOURS", tmp_path)
+    terminal = SimpleNamespace(line=lambda text, *_: lines.append(text))
+    args = Namespace(seed="7", reward="weak")
+    fields = training.train(find("l21"), args, lambda _: False, terminal)
+    assert (fields["yours"], fields["held_out"]) == ({"l13": False, "l21": False}, ours.comparison)
+    assert runs.read(tmp_path / "weak-7.json").steps == ours.steps
+    assert "After    right  0/84" in "\n".join(lines)
