@@ -10,12 +10,13 @@ from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from .arguments import as_object
 from .doubts import doubts_in, likeness
 from .l03_tool_gate import Refused, SchemaError, Tool, check_schema, gate
 from .l04_chat_tools import LEGAL_NAME, Message, fit_to_send
 from .l09_guardrails import Reply, fingerprint, sendable
 from .l09_guardrails import Run as BaseRun
-from .l15_typed_tools import TypedTool, as_object, parts_of
+from .l15_typed_tools import TypedTool
 from .replies import Json
 from .results import NOT_RUN as NOT_RUN
 from .results import TIMED_OUT as TIMED_OUT
@@ -23,6 +24,7 @@ from .results import UNKNOWN as UNKNOWN
 from .results import Failed, readable, too_long
 from .results import Result as Result
 from .results import error_result as error_result
+from .schemas import parts_of
 from .scope import log, report
 from .threads import OwnThread
 

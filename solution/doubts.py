@@ -2,9 +2,9 @@
 
 import json
 
+from .arguments import as_object
 from .l03_tool_gate import Refused
 from .l04_chat_tools import Message
-from .l15_typed_tools import as_object
 from .replies import Json, text_in
 
 KEPT = "in_doubt"  # on a message: the doubts of turns that have since left the history

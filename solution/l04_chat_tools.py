@@ -43,17 +43,6 @@ def send(
     return fetch(client.chat.completions.create, {"model": model, "messages": messages, **options})
 
 
-def as_text(result: Any) -> str:
-    """Given. A tool's result as text. It never raises: a model that reads "failed" tries again."""
-    if isinstance(result, str):
-        return result
-    with suppress(Exception):
-        return json.dumps(result, ensure_ascii=False, default=str)  # str, for a Decimal or a date
-    with suppress(Exception):
-        return json.dumps(repr(result), ensure_ascii=False)
-    return json.dumps("the tool ran, but its result can't be shown")
-
-
 def read_message(reply: dict[str, Any]) -> Message:
     """Return the model's message, or raise `ReplyError` if there is no whole one."""
     if reply.get("error") or not reply.get("choices") or not reply["choices"][0].get("message"):
@@ -88,6 +77,17 @@ def fit_to_send(message: Message) -> Message:
         }
         turn["tool_calls"].append({**call, "id": call_id, "type": "function", "function": function})
     return turn
+
+
+def as_text(result: Any) -> str:
+    """Given. A tool's result as text. It never raises: a model that reads "failed" tries again."""
+    if isinstance(result, str):
+        return result
+    with suppress(Exception):
+        return json.dumps(result, ensure_ascii=False, default=str)  # str, for a Decimal or a date
+    with suppress(Exception):
+        return json.dumps(repr(result), ensure_ascii=False)
+    return json.dumps("the tool ran, but its result can't be shown")
 
 
 def run_tool(tools: Sequence[Tool], name: Any, arguments: Any) -> str:

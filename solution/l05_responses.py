@@ -26,42 +26,6 @@ class Outcome:
     error: ReplyError | None = None  # why a reply couldn't be used
 
 
-def opening(request: str, tasks: list[Task]) -> list[Item]:
-    """Given. The history before the model has spoken."""
-    listing = "\n".join(f"{task['id']}: {task['title']}" for task in tasks)
-    rules = f"You manage a task list. To mark a task as done, call mark_done.\n{listing}"
-    return [{"role": "system", "content": rules}, {"role": "user", "content": request}]
-
-
-def send(
-    client: OpenAI, model: str, history: list[Item], tools: Sequence[Tool], **options: Any
-) -> dict[str, Any]:
-    """Given. Send one Responses request, and return the whole reply as a plain dict."""
-    told = [
-        {"name": t.name, "description": t.description, "parameters": t.parameters} for t in tools
-    ]
-    specs = [{"type": "function", **spec, "strict": True} for spec in told]
-    request = {"model": model, "input": history, "tools": specs, **options}
-    return fetch(client.responses.create, request)
-
-
-def text_of(output: list[Item]) -> str:
-    """Given. The words of every message in `output`."""
-    messages = [item for item in output if item.get("type") == "message"]
-    parts = [part for message in messages for part in message.get("content") or []]
-    return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
-
-
-def tidy(output: list[Item]) -> list[Item]:
-    """Given. A copy of `output` whose calls have had lesson 4's `fit_to_send`."""
-    items = deepcopy(output)
-    calls = [item for item in items if item.get("type") == "function_call"]
-    as_chat = {"tool_calls": [{"id": call.get("call_id"), "function": call} for call in calls]}
-    for call, fit in zip(calls, fit_to_send(as_chat).get("tool_calls", []), strict=True):
-        call.update(fit["function"], call_id=fit["id"])
-    return items
-
-
 def find_target(request: str, tasks: list[Task]) -> str | None:
     """Return the id of the one task whose title is in the request, or None."""
     named = [task["id"] for task in tasks if task["title"].lower() in request.lower()]
@@ -90,6 +54,16 @@ def run_one(output: list[Item], tools: Sequence[Tool]) -> tuple[str | None, str]
     return None, run_tool(tools, call["name"], call["arguments"])
 
 
+def tidy(output: list[Item]) -> list[Item]:
+    """Given. A copy of `output` whose calls have had lesson 4's `fit_to_send`."""
+    items = deepcopy(output)
+    calls = [item for item in items if item.get("type") == "function_call"]
+    as_chat = {"tool_calls": [{"id": call.get("call_id"), "function": call} for call in calls]}
+    for call, fit in zip(calls, fit_to_send(as_chat).get("tool_calls", []), strict=True):
+        call.update(fit["function"], call_id=fit["id"])
+    return items
+
+
 def with_results(output: list[Item], result: str) -> list[Item]:
     """Return what joins the history: the model's items, then `result` for each call."""
     items = tidy(output)
@@ -98,6 +72,32 @@ def with_results(output: list[Item], result: str) -> list[Item]:
         for item in items
         if item["type"] == "function_call"
     ]
+
+
+def opening(request: str, tasks: list[Task]) -> list[Item]:
+    """Given. The history before the model has spoken."""
+    listing = "\n".join(f"{task['id']}: {task['title']}" for task in tasks)
+    rules = f"You manage a task list. To mark a task as done, call mark_done.\n{listing}"
+    return [{"role": "system", "content": rules}, {"role": "user", "content": request}]
+
+
+def send(
+    client: OpenAI, model: str, history: list[Item], tools: Sequence[Tool], **options: Any
+) -> dict[str, Any]:
+    """Given. Send one Responses request, and return the whole reply as a plain dict."""
+    told = [
+        {"name": t.name, "description": t.description, "parameters": t.parameters} for t in tools
+    ]
+    specs = [{"type": "function", **spec, "strict": True} for spec in told]
+    request = {"model": model, "input": history, "tools": specs, **options}
+    return fetch(client.responses.create, request)
+
+
+def text_of(output: list[Item]) -> str:
+    """Given. The words of every message in `output`."""
+    messages = [item for item in output if item.get("type") == "message"]
+    parts = [part for message in messages for part in message.get("content") or []]
+    return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
 
 
 def complete_task(

@@ -8,39 +8,9 @@ from typing import Any
 from openai import APIError
 
 from .l04_chat_tools import Message, ReplyError
-from .replies import INTERRUPTED, interruption, text_in
+from .replies import INTERRUPTED, Json, interruption, text_in
 
-Json = dict[str, Any]
 OnText = Callable[[str], object]
-
-TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
-CUT_OFF = {finish for finish, fault in INTERRUPTED.items() if fault.reason == "cut_off"}
-
-
-class StreamError(ReplyError):
-    """Given. `reason` is "ended_early", "cut_off" or "provider_error".
-
-    `partial` is the message as far as it got, if there is one. Log it, and never run it.
-    """
-
-    def __init__(self, reason: str, detail: str = "", partial: Message | None = None) -> None:
-        super().__init__(reason, detail)
-        self.partial = partial
-
-
-def as_dicts(stream: Iterable[Any]) -> Iterator[Json]:
-    """Given. Yield each chunk or event as a plain dict. An error in the stream is raised."""
-    try:
-        for part in stream:
-            plain = part if isinstance(part, dict) else part.to_dict(warnings=False)
-            if plain.get("error") or plain.get("type") == "error":
-                raise StreamError("provider_error", str(plain.get("error") or plain))
-            for fault in map(interruption, plain.get("choices") or []):
-                if fault and fault.reason == "provider_error":
-                    raise StreamError(fault.reason, fault.detail)
-            yield plain
-    except (APIError, json.JSONDecodeError) as error:
-        raise StreamError("provider_error", str(error)) from error
 
 
 @dataclass
@@ -74,37 +44,6 @@ def as_call(call: Part) -> Json:
     return {**call.extra, "id": call.id, "type": "function", "function": function}
 
 
-def starts_another(call: Part, part: Part) -> bool:
-    """Given. With no ids to go by: is `call` complete, and `part` plainly the start of the next?"""
-    if call.id or part.id or not part.name:
-        return False
-    try:
-        json.loads(call.arguments)
-    except (ValueError, RecursionError):
-        return False
-    return part.name != call.name or bool(part.arguments.strip())
-
-
-def keep_own_fields(message: Message, delta: Json) -> None:
-    """Given. Add to `message` a provider's own fields, which it may want back with the turn."""
-    known = (*TEXT_FIELDS, "role", "tool_calls", "channel")  # Groq's `channel` labels one chunk.
-    for name, piece in delta.items():
-        if name not in known and piece not in (None, "", [], {}):
-            message[name] = joined(message.get(name), piece)
-
-
-def joined(so_far: Any, piece: Any) -> Any:
-    """Given. Objects are merged. Lists come in pieces, and so does text that isn't a repeat."""
-    match so_far, piece:
-        case dict(), dict():
-            return so_far | {key: joined(so_far.get(key), piece[key]) for key in piece}
-        case list(), list():
-            return so_far + piece
-        case str(), str() if so_far != piece:
-            return so_far + piece
-    return so_far if piece is None else piece
-
-
 def find_call(calls: list[Part], part: Part) -> Part | None:
     """Return the call that this fragment continues, or None if it opens a new one."""
     for call in reversed(calls):
@@ -131,6 +70,67 @@ def join_calls(fragments: list[Json]) -> list[Json]:
         call.arguments += part.arguments
         call.extra.update(part.extra)
     return [as_call(call) for call in calls]
+
+
+def starts_another(call: Part, part: Part) -> bool:
+    """Given. With no ids to go by: is `call` complete, and `part` plainly the start of the next?"""
+    if call.id or part.id or not part.name:
+        return False
+    try:
+        json.loads(call.arguments)
+    except (ValueError, RecursionError):
+        return False
+    return part.name != call.name or bool(part.arguments.strip())
+
+
+TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
+CUT_OFF = {finish for finish, fault in INTERRUPTED.items() if fault.reason == "cut_off"}
+
+
+class StreamError(ReplyError):
+    """Given. `reason` is "ended_early", "cut_off" or "provider_error".
+
+    `partial` is the message as far as it got, if there is one. Log it, and never run it.
+    """
+
+    def __init__(self, reason: str, detail: str = "", partial: Message | None = None) -> None:
+        super().__init__(reason, detail)
+        self.partial = partial
+
+
+def as_dicts(stream: Iterable[Any]) -> Iterator[Json]:
+    """Given. Yield each chunk or event as a plain dict. An error in the stream is raised."""
+    try:
+        for part in stream:
+            plain = part if isinstance(part, dict) else part.to_dict(warnings=False)
+            if plain.get("error") or plain.get("type") == "error":
+                raise StreamError("provider_error", str(plain.get("error") or plain))
+            for fault in map(interruption, plain.get("choices") or []):
+                if fault and fault.reason == "provider_error":
+                    raise StreamError(fault.reason, fault.detail)
+            yield plain
+    except (APIError, json.JSONDecodeError) as error:
+        raise StreamError("provider_error", str(error)) from error
+
+
+def keep_own_fields(message: Message, delta: Json) -> None:
+    """Given. Add to `message` a provider's own fields, which it may want back with the turn."""
+    known = (*TEXT_FIELDS, "role", "tool_calls", "channel")  # Groq's `channel` labels one chunk.
+    for name, piece in delta.items():
+        if name not in known and piece not in (None, "", [], {}):
+            message[name] = joined(message.get(name), piece)
+
+
+def joined(so_far: Any, piece: Any) -> Any:
+    """Given. Objects are merged. Lists come in pieces, and so does text that isn't a repeat."""
+    match so_far, piece:
+        case dict(), dict():
+            return so_far | {key: joined(so_far.get(key), piece[key]) for key in piece}
+        case list(), list():
+            return so_far + piece
+        case str(), str() if so_far != piece:
+            return so_far + piece
+    return so_far if piece is None else piece
 
 
 def collect_stream(chunks: Iterable[Any], on_text: OnText | None = None) -> Message:

@@ -41,6 +41,16 @@ def write(db: Connection, wanted: Reservation) -> None:
     db.execute("INSERT INTO reservations VALUES (?, ?, ?, ?)", wanted)
 
 
+def check_change(before: State, after: State, made: list[Reservation]) -> bool:
+    """Say whether `after` is `before` with these reservations made, and nothing else."""
+    stock = dict(before.stock)
+    for _, sku, warehouse, quantity in made:
+        if stock.get((sku, warehouse), 0) < quantity:
+            return False
+        stock[sku, warehouse] -= quantity
+    return after == State(stock, before.reservations + made)
+
+
 def record(db: Connection, event: str, wanted: Reservation) -> str:
     """Given. Add an entry to the log, and return its event."""
     db.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?)", (event, *wanted))
@@ -51,16 +61,6 @@ def read_log(db: Connection) -> list[Entry]:
     """Given. The log, oldest entry first."""
     rows = db.execute("SELECT * FROM log ORDER BY rowid")
     return [(event, Reservation(*about)) for event, *about in rows]
-
-
-def check_change(before: State, after: State, made: list[Reservation]) -> bool:
-    """Say whether `after` is `before` with these reservations made, and nothing else."""
-    stock = dict(before.stock)
-    for _, sku, warehouse, quantity in made:
-        if stock.get((sku, warehouse), 0) < quantity:
-            return False
-        stock[sku, warehouse] -= quantity
-    return after == State(stock, before.reservations + made)
 
 
 def obstacle(state: State, wanted: Reservation) -> str | None:

@@ -30,33 +30,6 @@ def as_tool_message(result: Event) -> Message:
     return {"role": "tool", "tool_call_id": result["call_id"], "content": content}
 
 
-def template(sample: Sample) -> list[tuple[str, str, Message]]:
-    """Given. A chat template: each turn's header, its body, and the message that it came from."""
-    messages = sample["messages"]
-    if not messages or messages[0]["role"] != "system":
-        messages = [{"role": "system", "content": "Use a tool when you need one."}, *messages]
-    turns: list[tuple[str, str, Message]] = []
-    for message in messages:
-        role, body = message["role"], message.get("content") or ""
-        if not turns:
-            body += f"\n<tools>{json.dumps(sample['tools'], ensure_ascii=False)}</tools>"
-        if role == "tool":
-            role, body = "user", f"<tool_response>{body}</tool_response>"
-        if functions := [call["function"] for call in message.get("tool_calls") or []]:
-            calls = [
-                {"name": f["name"], "arguments": json.loads(f["arguments"])} for f in functions
-            ]
-            body += f"<tool_call>{json.dumps(calls, ensure_ascii=False)}</tool_call>"
-        gap = "\n" if turns else ""
-        turns.append((f"{gap}<|im_start|>{role}\n", f"{body}<|im_end|>", message))
-    return turns
-
-
-def as_text(sample: Sample) -> str:
-    """Given. The one string that the model reads: every header and body, in order."""
-    return "".join(header + body for header, body, _ in template(sample))
-
-
 def make_sample(prompt: list[Message], tools: list[Any], events: list[Event]) -> Sample:
     """Return a run as chat messages and tools, with a weight on each assistant message."""
     if problems := check_log(events):
@@ -95,6 +68,33 @@ def split_actions(sample: Sample) -> list[dict[str, Any]]:
         for index, message in enumerate(messages)
         if message.get("weight")
     ]
+
+
+def template(sample: Sample) -> list[tuple[str, str, Message]]:
+    """Given. A chat template: each turn's header, its body, and the message that it came from."""
+    messages = sample["messages"]
+    if not messages or messages[0]["role"] != "system":
+        messages = [{"role": "system", "content": "Use a tool when you need one."}, *messages]
+    turns: list[tuple[str, str, Message]] = []
+    for message in messages:
+        role, body = message["role"], message.get("content") or ""
+        if not turns:
+            body += f"\n<tools>{json.dumps(sample['tools'], ensure_ascii=False)}</tools>"
+        if role == "tool":
+            role, body = "user", f"<tool_response>{body}</tool_response>"
+        if functions := [call["function"] for call in message.get("tool_calls") or []]:
+            calls = [
+                {"name": f["name"], "arguments": json.loads(f["arguments"])} for f in functions
+            ]
+            body += f"<tool_call>{json.dumps(calls, ensure_ascii=False)}</tool_call>"
+        gap = "\n" if turns else ""
+        turns.append((f"{gap}<|im_start|>{role}\n", f"{body}<|im_end|>", message))
+    return turns
+
+
+def as_text(sample: Sample) -> str:
+    """Given. The one string that the model reads: every header and body, in order."""
+    return "".join(header + body for header, body, _ in template(sample))
 
 
 def loss_mask(sample: Sample, tokenize: Tokenize) -> list[bool]:

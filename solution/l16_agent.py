@@ -34,6 +34,50 @@ from .watching import Watched
 Perform = Callable[[Call], Awaitable[Result]]
 
 
+async def perform(call: Call) -> Result:
+    """Run one call within its tool's timeout, and say what came of it."""
+    if call.tool is None:
+        return error_result("refused", call.refusal)
+    try:
+        async with asyncio.timeout(call.tool.timeout):
+            value = await invoke(call.tool.function, call.checked)
+    except (TimeoutError, ConnectionError):  # No word came back, which is not the same as "no".
+        return UNKNOWN if call.writes else TIMED_OUT
+    except SchemaError:
+        raise  # Our bug. The model can do nothing about it.
+    except Refused as error:
+        return error_result("refused", str(error))
+    except Exception as error:  # A write may have broken off after its work was done.
+        return error_result("unknown" if call.writes else "failed", call.describe(error))
+    return Result("ok", result_text(value))
+
+
+def batches(calls: list[Call]) -> list[list[Call]]:
+    """Group the calls, in order, into lists that may each run side by side."""
+    groups: list[list[Call]] = []
+    for call in calls:
+        if not groups or call.writes or groups[-1][-1].writes:
+            groups.append([])
+        groups[-1].append(call)
+    return groups
+
+
+async def run_turn(run: Run, calls: list[Call], perform: Perform) -> None:
+    """Run the calls with the `perform` given, and close their turn, even if this is cancelled."""
+    results = {call.id: NOT_RUN for call in calls}
+
+    async def one(call: Call) -> None:
+        if call.writes:
+            results[call.id] = UNKNOWN  # which is the truth, until we hear back
+        results[call.id] = await perform(call)
+
+    try:
+        for batch in batches(calls):
+            await asyncio.gather(*map(one, batch))
+    finally:
+        run.close_turn(calls, list(results.values()))
+
+
 class Runner:
     """Given. When and how a turn's calls are run. A store's runner outlives the process."""
 
@@ -124,50 +168,6 @@ class Agent:
             if not deadline.expired():
                 raise
             raise ReplyError("provider_error", f"no reply came in {seconds:.0f} seconds") from None
-
-
-async def perform(call: Call) -> Result:
-    """Run one call within its tool's timeout, and say what came of it."""
-    if call.tool is None:
-        return error_result("refused", call.refusal)
-    try:
-        async with asyncio.timeout(call.tool.timeout):
-            value = await invoke(call.tool.function, call.checked)
-    except (TimeoutError, ConnectionError):  # No word came back, which is not the same as "no".
-        return UNKNOWN if call.writes else TIMED_OUT
-    except SchemaError:
-        raise  # Our bug. The model can do nothing about it.
-    except Refused as error:
-        return error_result("refused", str(error))
-    except Exception as error:  # A write may have broken off after its work was done.
-        return error_result("unknown" if call.writes else "failed", call.describe(error))
-    return Result("ok", result_text(value))
-
-
-def batches(calls: list[Call]) -> list[list[Call]]:
-    """Group the calls, in order, into lists that may each run side by side."""
-    groups: list[list[Call]] = []
-    for call in calls:
-        if not groups or call.writes or groups[-1][-1].writes:
-            groups.append([])
-        groups[-1].append(call)
-    return groups
-
-
-async def run_turn(run: Run, calls: list[Call], perform: Perform) -> None:
-    """Run the calls with the `perform` given, and close their turn, even if this is cancelled."""
-    results = {call.id: NOT_RUN for call in calls}
-
-    async def one(call: Call) -> None:
-        if call.writes:
-            results[call.id] = UNKNOWN  # which is the truth, until we hear back
-        results[call.id] = await perform(call)
-
-    try:
-        for batch in batches(calls):
-            await asyncio.gather(*map(one, batch))
-    finally:
-        run.close_turn(calls, list(results.values()))
 
 
 async def take_steps(agent: Agent, run: Run, runner: Runner) -> Run:

@@ -16,46 +16,6 @@ DENIED = error_result("denied", "a person said no, so this was not done")
 EXPIRED = error_result("expired", "this was not approved and started in time, so it was not done")
 
 
-def call_key() -> str:
-    """Given. Inside a tool: a key that is the same on every try of this call, and of no other."""
-    if (key := KEY.get(None)) is None:
-        raise SchemaError("call_key() is for a tool that writes, in a run begun with start()")
-    return key
-
-
-async def perform_with_key(ticket: str, call: Call) -> Result:
-    """Given. The agent's `perform`, during which `call_key()` gives the ticket."""
-    token = KEY.set(ticket)
-    try:
-        return await perform(call)
-    finally:
-        KEY.reset(token)
-
-
-class Durable(Runner):
-    """Given. The runner that takes an agent's calls through a store."""
-
-    def __init__(self, store: Store, saved: Saved) -> None:
-        self.store, self.saved = store, saved
-
-    def is_ready(self, calls: list[Call]) -> bool:
-        if not checkpoint(self.store, self.saved, calls):
-            return False
-        self.store.allow_for_waiting([ticket_for(self.saved, call) for call in calls])
-        return True
-
-    async def perform(self, call: Call) -> Result:
-        ticket = ticket_for(self.saved, call)
-        return await with_heartbeat(self.store, ticket, perform_once(self.store, ticket, call))
-
-
-async def start(agent: Agent, store: Store, run_id: str, messages: list[Message]) -> Run:
-    """Given. Begin a run. The same request again resumes it; another under its id raises."""
-    await make_way()
-    store.create(run_id, Run(sendable(messages)))
-    return await resume(agent, store, run_id)
-
-
 def ticket_for(saved: Saved, call: Call) -> str:
     """Return a name for exactly this call of this run, which is the same in any process."""
     return digest(json.dumps([saved.id, call.id, call.name, call.arguments], sort_keys=True))
@@ -82,6 +42,22 @@ def decide(store: Store, ticket: str, approved: bool) -> bool:
     return store.set_decision(ticket, "approved" if approved is True else "denied")
 
 
+def call_key() -> str:
+    """Given. Inside a tool: a key that is the same on every try of this call, and of no other."""
+    if (key := KEY.get(None)) is None:
+        raise SchemaError("call_key() is for a tool that writes, in a run begun with start()")
+    return key
+
+
+async def perform_with_key(ticket: str, call: Call) -> Result:
+    """Given. The agent's `perform`, during which `call_key()` gives the ticket."""
+    token = KEY.set(ticket)
+    try:
+        return await perform(call)
+    finally:
+        KEY.reset(token)
+
+
 async def perform_once(store: Store, ticket: str, call: Call) -> Result:
     """Perform the call if it is approved and hasn't been done. Otherwise say what came of it."""
     entry = store.entry(ticket)
@@ -103,6 +79,30 @@ async def perform_once(store: Store, ticket: str, call: Call) -> Result:
     if result.status != "unknown":
         store.set_result(ticket, result)
     return result
+
+
+class Durable(Runner):
+    """Given. The runner that takes an agent's calls through a store."""
+
+    def __init__(self, store: Store, saved: Saved) -> None:
+        self.store, self.saved = store, saved
+
+    def is_ready(self, calls: list[Call]) -> bool:
+        if not checkpoint(self.store, self.saved, calls):
+            return False
+        self.store.allow_for_waiting([ticket_for(self.saved, call) for call in calls])
+        return True
+
+    async def perform(self, call: Call) -> Result:
+        ticket = ticket_for(self.saved, call)
+        return await with_heartbeat(self.store, ticket, perform_once(self.store, ticket, call))
+
+
+async def start(agent: Agent, store: Store, run_id: str, messages: list[Message]) -> Run:
+    """Given. Begin a run. The same request again resumes it; another under its id raises."""
+    await make_way()
+    store.create(run_id, Run(sendable(messages)))
+    return await resume(agent, store, run_id)
 
 
 async def resume(agent: Agent, store: Store, run_id: str) -> Run:

@@ -1,12 +1,9 @@
 """Lesson 19: take tools from an MCP server, without trusting it."""
 
 import asyncio
-import hashlib
-import json
-import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from .calls import typed
@@ -17,52 +14,96 @@ from .l03_tool_gate import Refused, SchemaError, Tool
 from .l04_chat_tools import Message
 from .l09_guardrails import sendable
 from .l15_typed_tools import TypedTool
+from .mcp_protocol import (
+    HELLO,
+    META,
+    OLDER,
+    VERSION,
+    Server,
+    legal_name,
+    pin_of,
+    probe,
+    tools_in,
+    versions_in,
+)
 from .mcp_results import text_of
 from .replies import Json
 from .results import Failed
 from .scope import log
 
-VERSION = "2026-07-28"
-OLDER = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")  # These need `initialize`.
-WRONG_VERSION = -32022  # the code of an error whose data lists the `supported` versions
-CLIENT = {"name": "agent", "version": "1"}
-META = {
-    "_meta": {
-        "io.modelcontextprotocol/protocolVersion": VERSION,
-        "io.modelcontextprotocol/clientInfo": CLIENT,
-        "io.modelcontextprotocol/clientCapabilities": {},
-    }
-}
-HELLO = {"protocolVersion": OLDER[0], "capabilities": {}, "clientInfo": CLIENT}
-PROBE_SECONDS = 5.0
 MOST_PAGES = 100
 
 
-@dataclass(frozen=True)
-class Server:
-    """Given. A server that we have greeted. `meta` goes into the params of every request."""
-
-    channel: Channel
-    meta: Json
-
-    async def request(self, method: str, params: Json) -> Json:
-        result = await self.channel.request(method, params | self.meta)
-        if result.get("resultType", "complete") != "complete":
-            raise ServerError(f"this client can't use a result of type {result['resultType']!r}")
-        return result
-
-
-def pin_of(listed: Json) -> str:
-    """Given. A hash of all that the model is told of a tool. It changes if a word of that does."""
-    told = [listed.get(key) for key in ("name", "description", "inputSchema")]
-    return hashlib.sha256(json.dumps(told, sort_keys=True).encode()).hexdigest()[:32]
+async def greet(channel: Channel) -> Server:
+    """Find out which revision the server speaks, and shake hands if that is an older one."""
+    versions = await probe(channel)
+    if versions is not None and VERSION in versions:
+        return Server(channel, META)
+    if versions is not None and not any(version in OLDER for version in versions):
+        raise ServerError(f"the server speaks only {versions}")
+    version = (await channel.request("initialize", HELLO)).get("protocolVersion")
+    if version not in OLDER:
+        raise ServerError(f"the server speaks only {version!r}")
+    await channel.notify("notifications/initialized")
+    return Server(channel, {})
 
 
-def legal_name(name: str) -> str:
-    """Given. A name that the model's API allows. One that must change gets a hash of the old."""
-    plain = re.sub(r"[^a-zA-Z0-9_-]", "_", name)
-    mark = hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
-    return name if plain == name and 0 < len(name) <= 64 else f"{plain[:57]}_{mark}"
+async def list_tools(server: Server) -> list[Json]:
+    """Return every tool that the server lists, from all of its pages."""
+    tools: dict[str, Json] = {}
+    params: Json = {}
+    for _ in range(MOST_PAGES):
+        page = await server.request("tools/list", params)
+        for each in tools_in(page):
+            if each["name"] in tools:
+                raise ServerError(f"two tools are called {each['name']!r}")
+            tools[each["name"]] = each
+        if page.get("nextCursor") is None:
+            return list(tools.values())
+        params = {"cursor": page["nextCursor"]}
+    raise ServerError(f"the list goes on for over {MOST_PAGES} pages")
+
+
+async def call_tool(server: Server, name: str, arguments: Json) -> str:
+    """Return the text of the tool's result, or raise `ServerError` if the tool failed."""
+    result = await server.request("tools/call", {"name": name, "arguments": arguments})
+    if result.get("isError"):
+        raise ServerError(text_of(result))
+    return text_of(result)
+
+
+def choose(listed: list[Json], reviewed: Mapping[str, str]) -> list[Json]:
+    """Return the tools that were reviewed. Raise `ServerError` if one has changed or gone."""
+    offered = {each["name"]: each for each in listed}
+    for name, pin in reviewed.items():
+        if name not in offered or pin_of(offered[name]) != pin:
+            raise ServerError(f"{name!r} is not as it was when it was reviewed")
+    return [offered[name] for name in reviewed]
+
+
+def names_called(messages: list[Message]) -> set[str]:
+    """Given. The name of every tool that has been called in this history."""
+    calls = (call for message in messages for call in message.get("tool_calls") or [])
+    return {call["function"]["name"] for call in calls}
+
+
+def guard(
+    tools: Sequence[Tool], private: Collection[str], outward: Collection[str]
+) -> list[TypedTool]:
+    """Return the tools, with each outward one needing approval once private data may be known."""
+    if strays := {*private, *outward} - {each.name for each in tools}:
+        raise ValueError(f"there is no tool {min(strays)!r}")
+
+    def guarded(tool: TypedTool) -> TypedTool:
+        def rule(arguments: Json, messages: list[Message]) -> bool:
+            if names_called(messages) & set(private) or any(map(is_summary, messages)):
+                return True
+            own = tool.needs_approval
+            return own(arguments, messages) if callable(own) else own
+
+        return replace(tool, needs_approval=rule) if tool.name in outward else tool
+
+    return [guarded(typed(each)) for each in tools]
 
 
 def as_tool(server: Callable[[], Awaitable[Server]], listed: Json, prefix: str) -> TypedTool:
@@ -175,105 +216,3 @@ async def review(command: Sequence[str], env: Mapping[str, str] = {}) -> list[Js
     async with spawn(command, env) as channel:
         _, listed = await meet(channel, 60.0)
     return [each | {"pin": pin_of(each)} for each in listed]
-
-
-async def probe(channel: Channel) -> list[str] | None:
-    """Given. The versions that `server/discover` brings to light, or None if it brings none."""
-    try:
-        async with asyncio.timeout(PROBE_SECONDS):
-            versions = (await channel.request("server/discover", META)).get("supportedVersions")
-    except TimeoutError:
-        return None
-    except ServerError as error:
-        return versions_in(error)
-    return list(map(str, versions)) if isinstance(versions, list) else None
-
-
-def versions_in(error: ServerError) -> list[str] | None:
-    """Given. The versions that a server lists when it refuses ours. None for any other error."""
-    match error.code, error.data:
-        case code, {"supported": list(versions)} if code == WRONG_VERSION:
-            return list(map(str, versions))
-    return None
-
-
-def tools_in(page: Json) -> list[Json]:
-    """Given. The tools on one page of a list. Raise `ServerError` unless each has a name."""
-    tools = page.get("tools")
-    if not isinstance(tools, list):
-        raise ServerError("the server's list has no tools in it")
-    if not all(isinstance(each, dict) and isinstance(each.get("name"), str) for each in tools):
-        raise ServerError("the server lists a tool that has no name")
-    return tools
-
-
-def names_called(messages: list[Message]) -> set[str]:
-    """Given. The name of every tool that has been called in this history."""
-    calls = (call for message in messages for call in message.get("tool_calls") or [])
-    return {call["function"]["name"] for call in calls}
-
-
-async def greet(channel: Channel) -> Server:
-    """Find out which revision the server speaks, and shake hands if that is an older one."""
-    versions = await probe(channel)
-    if versions is not None and VERSION in versions:
-        return Server(channel, META)
-    if versions is not None and not any(version in OLDER for version in versions):
-        raise ServerError(f"the server speaks only {versions}")
-    version = (await channel.request("initialize", HELLO)).get("protocolVersion")
-    if version not in OLDER:
-        raise ServerError(f"the server speaks only {version!r}")
-    await channel.notify("notifications/initialized")
-    return Server(channel, {})
-
-
-async def list_tools(server: Server) -> list[Json]:
-    """Return every tool that the server lists, from all of its pages."""
-    tools: dict[str, Json] = {}
-    params: Json = {}
-    for _ in range(MOST_PAGES):
-        page = await server.request("tools/list", params)
-        for each in tools_in(page):
-            if each["name"] in tools:
-                raise ServerError(f"two tools are called {each['name']!r}")
-            tools[each["name"]] = each
-        if page.get("nextCursor") is None:
-            return list(tools.values())
-        params = {"cursor": page["nextCursor"]}
-    raise ServerError(f"the list goes on for over {MOST_PAGES} pages")
-
-
-async def call_tool(server: Server, name: str, arguments: Json) -> str:
-    """Return the text of the tool's result, or raise `ServerError` if the tool failed."""
-    result = await server.request("tools/call", {"name": name, "arguments": arguments})
-    if result.get("isError"):
-        raise ServerError(text_of(result))
-    return text_of(result)
-
-
-def choose(listed: list[Json], reviewed: Mapping[str, str]) -> list[Json]:
-    """Return the tools that were reviewed. Raise `ServerError` if one has changed or gone."""
-    offered = {each["name"]: each for each in listed}
-    for name, pin in reviewed.items():
-        if name not in offered or pin_of(offered[name]) != pin:
-            raise ServerError(f"{name!r} is not as it was when it was reviewed")
-    return [offered[name] for name in reviewed]
-
-
-def guard(
-    tools: Sequence[Tool], private: Collection[str], outward: Collection[str]
-) -> list[TypedTool]:
-    """Return the tools, with each outward one needing approval once private data may be known."""
-    if strays := {*private, *outward} - {each.name for each in tools}:
-        raise ValueError(f"there is no tool {min(strays)!r}")
-
-    def guarded(tool: TypedTool) -> TypedTool:
-        def rule(arguments: Json, messages: list[Message]) -> bool:
-            if names_called(messages) & set(private) or any(map(is_summary, messages)):
-                return True
-            own = tool.needs_approval
-            return own(arguments, messages) if callable(own) else own
-
-        return replace(tool, needs_approval=rule) if tool.name in outward else tool
-
-    return [guarded(typed(each)) for each in tools]

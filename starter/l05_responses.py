@@ -31,6 +31,36 @@ class Outcome:
     error: ReplyError | None = None  # why a reply couldn't be used
 
 
+def find_target(request: str, tasks: list[Task]) -> str | None:
+    """Return the id of the one task whose title is in the request, or None."""
+    raise NotImplementedError  # clause 5.1
+
+
+def read_output(reply: dict[str, Any]) -> list[Item]:
+    """Return the reply's items, or raise `ReplyError` if it isn't whole."""
+    raise NotImplementedError  # clause 5.2
+
+
+def run_one(output: list[Item], tools: Sequence[Tool]) -> tuple[str | None, str]:
+    """Run the only call in `output`. Return the layer that stopped it, and the result's text."""
+    raise NotImplementedError  # clauses 5.3 to 5.5
+
+
+def tidy(output: list[Item]) -> list[Item]:
+    """Given. A copy of `output` whose calls have had lesson 4's `fit_to_send`."""
+    items = deepcopy(output)
+    calls = [item for item in items if item.get("type") == "function_call"]
+    as_chat = {"tool_calls": [{"id": call.get("call_id"), "function": call} for call in calls]}
+    for call, fit in zip(calls, fit_to_send(as_chat).get("tool_calls", []), strict=True):
+        call.update(fit["function"], call_id=fit["id"])
+    return items
+
+
+def with_results(output: list[Item], result: str) -> list[Item]:
+    """Return what joins the history: the model's items, then `result` for each call."""
+    raise NotImplementedError  # clause 5.6
+
+
 def opening(request: str, tasks: list[Task]) -> list[Item]:
     """Given. The history before the model has spoken."""
     listing = "\n".join(f"{task['id']}: {task['title']}" for task in tasks)
@@ -55,36 +85,6 @@ def text_of(output: list[Item]) -> str:
     messages = [item for item in output if item.get("type") == "message"]
     parts = [part for message in messages for part in message.get("content") or []]
     return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
-
-
-def tidy(output: list[Item]) -> list[Item]:
-    """Given. A copy of `output` whose calls have had lesson 4's `fit_to_send`."""
-    items = deepcopy(output)
-    calls = [item for item in items if item.get("type") == "function_call"]
-    as_chat = {"tool_calls": [{"id": call.get("call_id"), "function": call} for call in calls]}
-    for call, fit in zip(calls, fit_to_send(as_chat).get("tool_calls", []), strict=True):
-        call.update(fit["function"], call_id=fit["id"])
-    return items
-
-
-def find_target(request: str, tasks: list[Task]) -> str | None:
-    """Return the id of the one task whose title is in the request, or None."""
-    raise NotImplementedError  # clause 5.1
-
-
-def read_output(reply: dict[str, Any]) -> list[Item]:
-    """Return the reply's items, or raise `ReplyError` if it isn't whole."""
-    raise NotImplementedError  # clause 5.2
-
-
-def run_one(output: list[Item], tools: Sequence[Tool]) -> tuple[str | None, str]:
-    """Run the only call in `output`. Return the layer that stopped it, and the result's text."""
-    raise NotImplementedError  # clauses 5.3 to 5.5
-
-
-def with_results(output: list[Item], result: str) -> list[Item]:
-    """Return what joins the history: the model's items, then `result` for each call."""
-    raise NotImplementedError  # clause 5.6
 
 
 def complete_task(

@@ -39,6 +39,21 @@ from .watching import Watched
 Perform = Callable[[Call], Awaitable[Result]]
 
 
+async def perform(call: Call) -> Result:
+    """Run one call within its tool's timeout, and say what came of it."""
+    raise NotImplementedError  # clauses 16.1 to 16.3
+
+
+def batches(calls: list[Call]) -> list[list[Call]]:
+    """Group the calls, in order, into lists that may each run side by side."""
+    raise NotImplementedError  # clause 16.4
+
+
+async def run_turn(run: Run, calls: list[Call], perform: Perform) -> None:
+    """Run the calls with the `perform` given, and close their turn, even if this is cancelled."""
+    raise NotImplementedError  # clauses 16.5 and 16.6
+
+
 class Runner:
     """Given. When and how a turn's calls are run. A store's runner outlives the process."""
 
@@ -129,21 +144,6 @@ class Agent:
             if not deadline.expired():
                 raise
             raise ReplyError("provider_error", f"no reply came in {seconds:.0f} seconds") from None
-
-
-async def perform(call: Call) -> Result:
-    """Run one call within its tool's timeout, and say what came of it."""
-    raise NotImplementedError  # clauses 16.1 to 16.3
-
-
-def batches(calls: list[Call]) -> list[list[Call]]:
-    """Group the calls, in order, into lists that may each run side by side."""
-    raise NotImplementedError  # clause 16.4
-
-
-async def run_turn(run: Run, calls: list[Call], perform: Perform) -> None:
-    """Run the calls with the `perform` given, and close their turn, even if this is cancelled."""
-    raise NotImplementedError  # clauses 16.5 and 16.6
 
 
 async def take_steps(agent: Agent, run: Run, runner: Runner) -> Run:

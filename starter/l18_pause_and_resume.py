@@ -3,7 +3,7 @@
 The notebook's exercise cells save to this file, and you can edit it here too.
 To check it, run `python verify.py l18`.
 The contract is lessons/tasks/l18/TASK.md. 中文契约：lessons/zh/tasks/l18/TASK.md
-Yours are the five functions at the end. The store is in store.py, beside this file.
+Yours are the five functions that aren't marked as given. The store is in store.py, beside this file.
 """
 
 import json
@@ -22,6 +22,21 @@ DENIED = error_result("denied", "a person said no, so this was not done")
 EXPIRED = error_result("expired", "this was not approved and started in time, so it was not done")
 
 
+def ticket_for(saved: Saved, call: Call) -> str:
+    """Return a name for exactly this call of this run, which is the same in any process."""
+    raise NotImplementedError  # clause 18.1
+
+
+def checkpoint(store: Store, saved: Saved, calls: list[Call]) -> bool:
+    """Save the run, and open its calls' entries. Say whether nobody need be waited for."""
+    raise NotImplementedError  # clauses 18.2 and 18.3
+
+
+def decide(store: Store, ticket: str, approved: bool) -> bool:
+    """Record a person's decision, and say whether it counts."""
+    raise NotImplementedError  # clause 18.4
+
+
 def call_key() -> str:
     """Given. Inside a tool: a key that is the same on every try of this call, and of no other."""
     if (key := KEY.get(None)) is None:
@@ -36,6 +51,11 @@ async def perform_with_key(ticket: str, call: Call) -> Result:
         return await perform(call)
     finally:
         KEY.reset(token)
+
+
+async def perform_once(store: Store, ticket: str, call: Call) -> Result:
+    """Perform the call if it is approved and hasn't been done. Otherwise say what came of it."""
+    raise NotImplementedError  # clauses 18.5 to 18.8
 
 
 class Durable(Runner):
@@ -60,26 +80,6 @@ async def start(agent: Agent, store: Store, run_id: str, messages: list[Message]
     await make_way()
     store.create(run_id, Run(sendable(messages)))
     return await resume(agent, store, run_id)
-
-
-def ticket_for(saved: Saved, call: Call) -> str:
-    """Return a name for exactly this call of this run, which is the same in any process."""
-    raise NotImplementedError  # clause 18.1
-
-
-def checkpoint(store: Store, saved: Saved, calls: list[Call]) -> bool:
-    """Save the run, and open its calls' entries. Say whether nobody need be waited for."""
-    raise NotImplementedError  # clauses 18.2 and 18.3
-
-
-def decide(store: Store, ticket: str, approved: bool) -> bool:
-    """Record a person's decision, and say whether it counts."""
-    raise NotImplementedError  # clause 18.4
-
-
-async def perform_once(store: Store, ticket: str, call: Call) -> Result:
-    """Perform the call if it is approved and hasn't been done. Otherwise say what came of it."""
-    raise NotImplementedError  # clauses 18.5 to 18.8
 
 
 async def resume(agent: Agent, store: Store, run_id: str) -> Run:

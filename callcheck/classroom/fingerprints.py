@@ -15,7 +15,8 @@ UNPARSED = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 def fingerprint(source: bytes, lesson: Lesson) -> Fingerprint:
     """Empty for a module that doesn't parse."""
-    has_blank, runs = starter_of(lesson.blank_starter.read_bytes())
+    files = lesson.blank_starter, *lesson.given_modules
+    has_blank, runs = starter_of(*(path.read_bytes() for path in files))
     try:
         tree = ast.parse(decode(source))
         # Given code is left out by name, since an older starter's may differ from today's.
@@ -26,12 +27,14 @@ def fingerprint(source: bytes, lesson: Lesson) -> Fingerprint:
 
 
 @cache
-def starter_of(blank: bytes) -> tuple[dict[str, bool], Fingerprint]:
+def starter_of(blank: bytes, *given: bytes) -> tuple[dict[str, bool], Fingerprint]:
     """Whether each of its definitions has a blank to fill, and the runs that it comes with."""
     found = [*parts(tree := ast.parse(decode(blank)))]
     has_blank = {name: "NotImplementedError" in ast.unparse(node) for name, node in found if name}
     imports = (node for node in tree.body if isinstance(node, ast.ImportFrom) and node.level)
-    # What it imports from a given module, an older starter may have defined.
+    # What it imports, and what is now in a given module, an older starter may have defined.
+    moved = (name for source in given for name, _ in parts(ast.parse(decode(source))) if name)
+    has_blank = dict.fromkeys(moved, False) | has_blank
     has_blank |= {alias.name: False for node in imports for alias in node.names}
     return has_blank, runs_in(tree, [node for _, node in found])
 

@@ -131,6 +131,12 @@ class Lesson:
         return ROOT / "solution" / f"{self.module}.py"
 
     @property
+    def given_modules(self) -> list[Path]:
+        """Those that its starter imports from, and that are no lesson's."""
+        names = re.findall(r"(?m)^from \.(\w+) import", self.blank_starter.read_text("utf-8"))
+        return [self.solution.with_stem(x) for x in names if not is_lesson_module(f"{x}.py")]
+
+    @property
     def examples(self) -> Path:
         return ROOT / "tests" / "lessons" / f"test_{self.id}.py"
 

@@ -71,8 +71,9 @@ class Session(Work):
         return card(f"{clause.id} {clause.title}", prose(clause.text))
 
     def given(self, *names: str) -> Html:
-        """The starter's own code for these names, folded away."""
-        named = Source(read_source(self.lesson.blank_starter)).named
+        """The code for these names, from the starter or a given module that it imports, folded."""
+        paths = [*self.lesson.given_modules, self.lesson.blank_starter]
+        named = {name: x for path in paths for name, x in Source(read_source(path)).named.items()}
         label = say("steps.given", names=", ".join(names))
         return folded(label, code_block(as_cell(named[name] for name in names)))
 

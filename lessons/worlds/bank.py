@@ -7,9 +7,10 @@ from typing import Any
 
 from callcheck.replay import tool_call
 from lessons.worlds.orders import strict
+from solution.arguments import as_object
 from solution.calls import Call, Run
 from solution.l03_tool_gate import Tool
-from solution.l15_typed_tools import TypedTool, as_object
+from solution.l15_typed_tools import TypedTool
 
 
 @dataclass

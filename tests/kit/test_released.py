@@ -29,6 +29,14 @@ LESSONS = {FIRST: 14, SECOND: 21}
 RECORDINGS = {FIRST: 153, SECOND: 274}
 # The clauses that have gained a demand since. CHANGELOG.md has the upgrade step for each.
 CHANGED = {"l16": {"16.2"}, "l17": {"17.7", "17.9"}}
+# Given names that a lesson's module no longer has. No release showed or imported one from there.
+MOVED_OUT = {
+    "l15": {
+        *("FORMATS", "LOOKS_AROUND", "open_parameters", "resolved", "refuse_a_guess"),
+        *("known_schema", "options_of", "is_listed", "likeness"),
+    },
+    "l19": {"WRONG_VERSION", "CLIENT", "PROBE_SECONDS"},
+}
 CHANGELOG = ROOT / "CHANGELOG.md"
 
 
@@ -106,7 +114,23 @@ def test_its_clauses_and_its_solutions_names_are_still_there(release, lesson):
     path = then(release, lesson.solution)
     constants = (x for x in ast.parse(path.read_bytes()).body if isinstance(x, ast.Assign))
     names = {*defined(path), *(node.targets[0].id for node in constants)}
-    assert names - vars(importlib.import_module(f"solution.{lesson.module}")).keys() == set()
+    gone = names - vars(importlib.import_module(f"solution.{lesson.module}")).keys()
+    assert gone <= MOVED_OUT.get(lesson.id, set())
+
+
+@pytest.mark.slow
+@each_release
+def test_it_neither_showed_nor_imported_a_name_that_has_moved_out(release):
+    modules = [*release.glob("solution/l*.py"), *release.glob("tests/answers/*/right_*.py")]
+    nodes = [node for path in modules for node in ast.walk(ast.parse(path.read_bytes()))]
+    imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
+    for lesson in (x for x in lessons_of(release.name) if x.id in MOVED_OUT):
+        cells = json.loads(then(release, lesson.notebook).read_bytes())["cells"]
+        pages = [*release.glob("docs/*.md"), then(release, lesson.task)]
+        texts = [*(x.read_text("utf-8") for x in pages), *("".join(x["source"]) for x in cells)]
+        shown = set(re.findall(r"""[`."](\w+)""", " ".join(texts)))
+        shown |= {x.name for node in imports if node.module == lesson.module for x in node.names}
+        assert shown & MOVED_OUT[lesson.id] == set()
 
 
 @pytest.mark.slow

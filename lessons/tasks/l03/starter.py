@@ -16,6 +16,30 @@ from .l02_contracts import strict_loads
 
 Schema = dict[str, Any]
 
+
+@dataclass(frozen=True)
+class Tool:
+    """Given. The model sees the first three fields. Only your program sees the function."""
+
+    name: str
+    description: str
+    parameters: Schema
+    function: Callable[..., Any]
+
+
+class Refused(ValueError):
+    """The model's call may not run. The message is written for the model to act on."""
+
+
+class SchemaError(Exception):
+    """A tool asks for what the gate can't enforce or run: your bug, not the model's."""
+
+
+def mark_done_tool(tasks: list[Task]) -> Tool:
+    """Build the `mark_done` tool for this list. Running it updates the list in place."""
+    raise NotImplementedError  # clauses 3.1 and 3.2
+
+
 # Each keyword that the gate supports, and what a schema may put under it.
 FORMS: dict[str, tuple[type, ...]] = {
     "type": (str, list, tuple),
@@ -40,24 +64,6 @@ TYPES: dict[str, tuple[type, ...]] = {
 }
 
 
-@dataclass(frozen=True)
-class Tool:
-    """Given. The model sees the first three fields. Only your program sees the function."""
-
-    name: str
-    description: str
-    parameters: Schema
-    function: Callable[..., Any]
-
-
-class Refused(ValueError):
-    """The model's call may not run. The message is written for the model to act on."""
-
-
-class SchemaError(Exception):
-    """A tool asks for what the gate can't enforce or run: your bug, not the model's."""
-
-
 def check_type(wanted: str | list[str]) -> list[str]:
     """Given. Return the names in a `type`. One that JSON lacks, such as "date", is your bug."""
     names = [wanted] if isinstance(wanted, str) else wanted
@@ -69,11 +75,6 @@ def check_type(wanted: str | list[str]) -> list[str]:
 def has_type(value: Any, wanted: str | list[str]) -> bool:
     """Given. Say whether `value` has this JSON Schema type, or one of a list of them."""
     return any(type(value) in TYPES[name] for name in check_type(wanted))
-
-
-def mark_done_tool(tasks: list[Task]) -> Tool:
-    """Build the `mark_done` tool for this list. Running it updates the list in place."""
-    raise NotImplementedError  # clauses 3.1 and 3.2
 
 
 def check_schema(schema: Schema) -> None:

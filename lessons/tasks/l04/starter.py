@@ -47,6 +47,16 @@ def send(
     return fetch(client.chat.completions.create, {"model": model, "messages": messages, **options})
 
 
+def read_message(reply: dict[str, Any]) -> Message:
+    """Return the model's message, or raise `ReplyError` if there is no whole one."""
+    raise NotImplementedError  # clauses 4.1 to 4.3
+
+
+def fit_to_send(message: Message) -> Message:
+    """Return a copy of the model's message that a strict server will take back."""
+    raise NotImplementedError  # clauses 4.4 to 4.6
+
+
 def as_text(result: Any) -> str:
     """Given. A tool's result as text. It never raises: a model that reads "failed" tries again."""
     if isinstance(result, str):
@@ -56,16 +66,6 @@ def as_text(result: Any) -> str:
     with suppress(Exception):
         return json.dumps(repr(result), ensure_ascii=False)
     return json.dumps("the tool ran, but its result can't be shown")
-
-
-def read_message(reply: dict[str, Any]) -> Message:
-    """Return the model's message, or raise `ReplyError` if there is no whole one."""
-    raise NotImplementedError  # clauses 4.1 to 4.3
-
-
-def fit_to_send(message: Message) -> Message:
-    """Return a copy of the model's message that a strict server will take back."""
-    raise NotImplementedError  # clauses 4.4 to 4.6
 
 
 def run_tool(tools: Sequence[Tool], name: Any, arguments: Any) -> str:

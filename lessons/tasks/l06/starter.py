@@ -13,39 +13,9 @@ from typing import Any
 from openai import APIError
 
 from .l04_chat_tools import Message, ReplyError
-from .replies import INTERRUPTED, interruption, text_in
+from .replies import INTERRUPTED, Json, interruption, text_in
 
-Json = dict[str, Any]
 OnText = Callable[[str], object]
-
-TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
-CUT_OFF = {finish for finish, fault in INTERRUPTED.items() if fault.reason == "cut_off"}
-
-
-class StreamError(ReplyError):
-    """Given. `reason` is "ended_early", "cut_off" or "provider_error".
-
-    `partial` is the message as far as it got, if there is one. Log it, and never run it.
-    """
-
-    def __init__(self, reason: str, detail: str = "", partial: Message | None = None) -> None:
-        super().__init__(reason, detail)
-        self.partial = partial
-
-
-def as_dicts(stream: Iterable[Any]) -> Iterator[Json]:
-    """Given. Yield each chunk or event as a plain dict. An error in the stream is raised."""
-    try:
-        for part in stream:
-            plain = part if isinstance(part, dict) else part.to_dict(warnings=False)
-            if plain.get("error") or plain.get("type") == "error":
-                raise StreamError("provider_error", str(plain.get("error") or plain))
-            for fault in map(interruption, plain.get("choices") or []):
-                if fault and fault.reason == "provider_error":
-                    raise StreamError(fault.reason, fault.detail)
-            yield plain
-    except (APIError, json.JSONDecodeError) as error:
-        raise StreamError("provider_error", str(error)) from error
 
 
 @dataclass
@@ -79,6 +49,11 @@ def as_call(call: Part) -> Json:
     return {**call.extra, "id": call.id, "type": "function", "function": function}
 
 
+def join_calls(fragments: list[Json]) -> list[Json]:
+    """Return the calls that these fragments make, in the order in which they were opened."""
+    raise NotImplementedError  # clauses 6.1 to 6.5
+
+
 def starts_another(call: Part, part: Part) -> bool:
     """Given. With no ids to go by: is `call` complete, and `part` plainly the start of the next?"""
     if call.id or part.id or not part.name:
@@ -88,6 +63,36 @@ def starts_another(call: Part, part: Part) -> bool:
     except (ValueError, RecursionError):
         return False
     return part.name != call.name or bool(part.arguments.strip())
+
+
+TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
+CUT_OFF = {finish for finish, fault in INTERRUPTED.items() if fault.reason == "cut_off"}
+
+
+class StreamError(ReplyError):
+    """Given. `reason` is "ended_early", "cut_off" or "provider_error".
+
+    `partial` is the message as far as it got, if there is one. Log it, and never run it.
+    """
+
+    def __init__(self, reason: str, detail: str = "", partial: Message | None = None) -> None:
+        super().__init__(reason, detail)
+        self.partial = partial
+
+
+def as_dicts(stream: Iterable[Any]) -> Iterator[Json]:
+    """Given. Yield each chunk or event as a plain dict. An error in the stream is raised."""
+    try:
+        for part in stream:
+            plain = part if isinstance(part, dict) else part.to_dict(warnings=False)
+            if plain.get("error") or plain.get("type") == "error":
+                raise StreamError("provider_error", str(plain.get("error") or plain))
+            for fault in map(interruption, plain.get("choices") or []):
+                if fault and fault.reason == "provider_error":
+                    raise StreamError(fault.reason, fault.detail)
+            yield plain
+    except (APIError, json.JSONDecodeError) as error:
+        raise StreamError("provider_error", str(error)) from error
 
 
 def keep_own_fields(message: Message, delta: Json) -> None:
@@ -108,11 +113,6 @@ def joined(so_far: Any, piece: Any) -> Any:
         case str(), str() if so_far != piece:
             return so_far + piece
     return so_far if piece is None else piece
-
-
-def join_calls(fragments: list[Json]) -> list[Json]:
-    """Return the calls that these fragments make, in the order in which they were opened."""
-    raise NotImplementedError  # clauses 6.1 to 6.5
 
 
 def collect_stream(chunks: Iterable[Any], on_text: OnText | None = None) -> Message:

@@ -35,6 +35,21 @@ def as_tool_message(result: Event) -> Message:
     return {"role": "tool", "tool_call_id": result["call_id"], "content": content}
 
 
+def make_sample(prompt: list[Message], tools: list[Any], events: list[Event]) -> Sample:
+    """Return a run as chat messages and tools, with a weight on each assistant message."""
+    raise NotImplementedError  # clauses 13.1 to 13.4
+
+
+def export(runs: list[dict[str, Any]]) -> tuple[str, str]:
+    """Return two JSONL texts: the samples to train on, and the runs that failed."""
+    raise NotImplementedError  # clauses 13.5 and 13.6
+
+
+def split_actions(sample: Sample) -> list[dict[str, Any]]:
+    """Return each action to learn, with the messages that came before it."""
+    raise NotImplementedError  # clause 13.7
+
+
 def template(sample: Sample) -> list[tuple[str, str, Message]]:
     """Given. A chat template: each turn's header, its body, and the message that it came from."""
     messages = sample["messages"]
@@ -60,21 +75,6 @@ def template(sample: Sample) -> list[tuple[str, str, Message]]:
 def as_text(sample: Sample) -> str:
     """Given. The one string that the model reads: every header and body, in order."""
     return "".join(header + body for header, body, _ in template(sample))
-
-
-def make_sample(prompt: list[Message], tools: list[Any], events: list[Event]) -> Sample:
-    """Return a run as chat messages and tools, with a weight on each assistant message."""
-    raise NotImplementedError  # clauses 13.1 to 13.4
-
-
-def export(runs: list[dict[str, Any]]) -> tuple[str, str]:
-    """Return two JSONL texts: the samples to train on, and the runs that failed."""
-    raise NotImplementedError  # clauses 13.5 and 13.6
-
-
-def split_actions(sample: Sample) -> list[dict[str, Any]]:
-    """Return each action to learn, with the messages that came before it."""
-    raise NotImplementedError  # clause 13.7
 
 
 def loss_mask(sample: Sample, tokenize: Tokenize) -> list[bool]:

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from callcheck import ROOT
-from solution import jsonrpc, l19_mcp
+from solution import jsonrpc, mcp_protocol
 from solution.calls import TIMED_OUT, UNKNOWN, Call
 from solution.jsonrpc import ServerError, spawn
 from solution.l16_agent import perform
@@ -167,7 +167,7 @@ def test_a_server_that_never_answers_does_not_start(child):
 
 @slow
 def test_an_older_server_that_ignores_the_probe_gets_a_handshake(child, monkeypatch):
-    monkeypatch.setattr(l19_mcp, "PROBE_SECONDS", 0.1)
+    monkeypatch.setattr(mcp_protocol, "PROBE_SECONDS", 0.1)
     heard = json.loads(within(child("older"), lambda tools: use(tools, "heard")).content)
     methods = ["server/discover", "initialize", "notifications/initialized", "tools/list"]
     assert [each["method"] for each in heard[:4]] == methods

@@ -10,7 +10,7 @@ from callcheck import ROOT
 from callcheck.replay import Script, chat_reply, tool_call
 from lessons.worlds.servers import about_a_parcel, recorded
 from recordings.l19 import record_servers
-from solution import l19_mcp
+from solution import mcp_protocol
 from solution.jsonrpc import ServerError
 from solution.l16_agent import Agent
 from solution.l19_mcp import connect, pin_of
@@ -53,9 +53,9 @@ def results_of(command, calls, **settings):
 
 @pytest.mark.parametrize("probe_seconds", [60, 0.001], ids=["in time", "slow to start"])
 def test_an_agent_uses_the_official_packages_server(python, monkeypatch, probe_seconds):
-    monkeypatch.setattr(l19_mcp, "PROBE_SECONDS", probe_seconds)
+    monkeypatch.setattr(mcp_protocol, "PROBE_SECONDS", probe_seconds)
     calls = [
-        (l19_mcp.legal_name("rates.quote"), {"kilos": 2}),
+        (mcp_protocol.legal_name("rates.quote"), {"kilos": 2}),
         ("track_parcel", {"parcel": "P8"}),
         ("track_parcel", {"parcel": 7}),
     ]
@@ -86,12 +86,12 @@ def test_an_agent_uses_the_filesystem_server(filesystem, tmp_path):
 
 @pytest.mark.parametrize("name", ["parcels", "parcels_updated"])
 def test_the_carrier_still_answers_as_it_was_recorded(python, monkeypatch, name):
-    monkeypatch.setattr(l19_mcp, "PROBE_SECONDS", 60)
+    monkeypatch.setattr(mcp_protocol, "PROBE_SECONDS", 60)
     found = asyncio.run(record_servers.parcels(python, name.endswith("updated")))
     assert found == recorded(f"l19/{name}").exchanges
 
 
 def test_the_filesystem_server_still_answers_as_it_was_recorded(filesystem, monkeypatch):
-    monkeypatch.setattr(l19_mcp, "PROBE_SECONDS", 60)
+    monkeypatch.setattr(mcp_protocol, "PROBE_SECONDS", 60)
     found = asyncio.run(record_servers.filesystem(filesystem))
     assert found == recorded("l19/filesystem").exchanges
