@@ -14,10 +14,11 @@ from types import ModuleType
 
 from .eval_cases import Case, is_csv, read_cases
 from .eval_loading import code_behind, digest, hash_of, load_function
-from .eval_report import Json, Rows, as_text, printable, summary
-from .eval_results import FORMAT, Outcome, Result, differences, read_result, saving
+from .eval_report import Rows, printable, report_text, summary
+from .eval_results import FORMAT, Scoresheet, TrialOutcome, differences, read_result, saving
 from .eval_trials import Trial, show_progress
 from .l01_mutate_and_check import same
+from .replies import Json
 from .threads import Caller, run_all
 
 MOST_AT_ONCE = 1000
@@ -64,7 +65,7 @@ def check_options(args: Namespace) -> None:
     if args.save and args.compare and args.save.resolve() == args.compare.resolve():
         raise ValueError("--save and --compare must name different files")
     same(1, 1)  # An unwritten function shows itself in this rehearsal.
-    rows = {"case": [Outcome("passed", None, None)] * args.k}
+    rows = {"case": [TrialOutcome("passed", None, None)] * args.k}
     if summary(rows, rows if args.compare else None, args, 0)["status"] == 2:
         raise ValueError(f"--threshold must be from 0 to 1, got {args.threshold}")
 
@@ -126,7 +127,7 @@ def evaluate(args: Namespace) -> Json:
     trial, hashes = load(args, Caller(args.timeout))
     header, ids = header_for(args, cases, hashes), [case["id"] for case in cases]
     earlier = earlier_rows(args.compare, header, ids, args.k) if args.compare else None
-    unsaved = nullcontext((Result(header), lambda record: None))
+    unsaved = nullcontext((Scoresheet(header), lambda record: None))
     how = {"fresh": args.fresh, "resume": args.resume}
     kept = saving(args.save, header, ids, **how) if args.save else unsaved
 
@@ -154,7 +155,9 @@ def run(args: Namespace) -> int:
     args = Namespace(**vars(parser().parse_args(["-", "-", "--threshold", "0"])) | vars(args))
     with redirect_stdout(sys.stderr if args.json else sys.stdout):  # for what the function prints
         found = evaluate(args)
-    print(json.dumps(found) if args.json else printable(as_text(found, args), sys.stdout.encoding))
+    print(
+        json.dumps(found) if args.json else printable(report_text(found, args), sys.stdout.encoding)
+    )
     return int(found["status"])
 
 

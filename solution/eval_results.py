@@ -27,7 +27,7 @@ UNFINISHED = (
 )
 
 
-class Outcome(NamedTuple):
+class TrialOutcome(NamedTuple):
     """As much of a trial as the report needs. Transcripts stay on disk."""
 
     status: str
@@ -36,9 +36,9 @@ class Outcome(NamedTuple):
 
 
 @dataclass
-class Result:
+class Scoresheet:
     header: dict[str, Any] = field(default_factory=dict)
-    outcomes: dict[tuple[str, int], Outcome] = field(default_factory=dict)  # by id and trial
+    outcomes: dict[tuple[str, int], TrialOutcome] = field(default_factory=dict)  # by id and trial
     size: int = 0  # of the file, without a half-written last line
 
     def add(self, record: Record) -> None:
@@ -48,13 +48,13 @@ class Result:
         if record["status"] not in STATUSES:
             raise ValueError("the status is unknown")
         tokens = tokens if isinstance(tokens, int) else None
-        self.outcomes[key] = Outcome(record["status"], record["fault"], tokens)
+        self.outcomes[key] = TrialOutcome(record["status"], record["fault"], tokens)
 
     def has_all(self, ids: list[str]) -> bool:
         trials = range(self.header["trials"])
         return all((name, trial) in self.outcomes for name in ids for trial in trials)
 
-    def rows(self, ids: list[str]) -> dict[str, list[Outcome]]:
+    def rows(self, ids: list[str]) -> dict[str, list[TrialOutcome]]:
         trials = range(self.header["trials"])
         return {name: [self.outcomes[name, trial] for trial in trials] for name in ids}
 
@@ -66,10 +66,10 @@ def check_is_result(path: Path) -> None:
         raise ValueError(f"{path} is not a result that --save wrote. Name another file")
 
 
-def read_result(path: Path) -> Result:
+def read_result(path: Path) -> Scoresheet:
     """Only the last line may be half written, as after a kill. Any other damage is refused."""
     check_is_result(path)
-    result, most = Result(), MOST_MB * 2**20
+    result, most = Scoresheet(), MOST_MB * 2**20
     with path.open("rb") as file:
         for number, line in enumerate(iter(partial(file.readline, most + 1), b""), 1):
             if len(line) > most:
@@ -114,7 +114,9 @@ def differences(old: dict[str, Any], new: dict[str, Any], *names: str) -> str:
     return "; ".join(filter(None, map(change, names)))
 
 
-def to_carry_on(path: Path, header: dict[str, Any], ids: list[str], resume: bool) -> Result | None:
+def to_carry_on(
+    path: Path, header: dict[str, Any], ids: list[str], resume: bool
+) -> Scoresheet | None:
     """What `path` holds, if the eval is to go on from there. None, if it is to start again.
 
     A prompt may live in a file, a database or a service, so nothing can show that a saved trial
@@ -142,14 +144,14 @@ def set_aside(path: Path) -> None:
 @contextmanager
 def saving(
     path: Path, header: dict[str, Any], ids: list[str], *, fresh: bool, resume: bool
-) -> Iterator[tuple[Result, Callable[[Record], None]]]:
+) -> Iterator[tuple[Scoresheet, Callable[[Record], None]]]:
     """Give the trials that needn't be run again, and a function that writes one to `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with locked(path):
         result = to_carry_on(path, header, ids, resume) if path.exists() and not fresh else None
         if path.exists() and not result:
             set_aside(path)
-        result = result or Result()
+        result = result or Scoresheet()
         with path.open("a+b") as file:
 
             def write(record: Record) -> None:

@@ -3,9 +3,8 @@
 import re
 from argparse import Namespace
 from collections import Counter
-from typing import Any
 
-from .eval_results import FORMAT, STATUSES, Outcome
+from .eval_results import FORMAT, STATUSES, TrialOutcome
 from .l12_evals import (
     compare,
     exit_status,
@@ -16,9 +15,9 @@ from .l12_evals import (
     run_eval,
     sign_test,
 )
+from .replies import Json
 
-Rows = dict[str, list[Outcome]]  # by the case's id
-Json = dict[str, Any]
+Rows = dict[str, list[TrialOutcome]]  # by the case's id
 
 
 def counted(rows: Rows) -> dict[str, list[bool]]:
@@ -75,7 +74,7 @@ def summary(rows: Rows, earlier: Rows | None, args: Namespace, reused: int) -> J
     }
 
 
-def as_text(summary: Json, args: Namespace) -> str:
+def report_text(summary: Json, args: Namespace) -> str:
     cases, counts, k = summary["cases"], summary["counts"], args.k
     tally = [f"{len(cases)} cases", f"{summary['trials']} trials", f"{counts['crashed']} crashed"]
     rest = {"timed out": counts["timed_out"], "unscored": counts["unscored"]}

@@ -78,7 +78,7 @@ def tone_of(exchange: Exchange) -> str:
 
 def reply_rows(exchange: Exchange, returned: list[Json]) -> Iterator[Html]:
     if not (choice := choice_of(exchange)):
-        body = as_text(exchange.get("response", exchange.get("sse")))
+        body = clipped(exchange.get("response", exchange.get("sse")))
         yield row("back", badge(f"HTTP {exchange['status']}", "bad"), code_block(body))
         return
     message, finish = choice["message"], choice.get("finish_reason")
@@ -90,16 +90,16 @@ def reply_rows(exchange: Exchange, returned: list[Json]) -> Iterator[Html]:
     for call, result in zip_longest(calls, returned[: len(calls)]):
         function = call["function"] if isinstance(call.get("function"), dict) else {}
         name, arguments = function.get("name"), function.get("arguments")
-        yield row("asked", code_block(f"{as_text(name)}({as_text(arguments)})"))
+        yield row("asked", code_block(f"{clipped(name)}({clipped(arguments)})"))
         if result is None:
             yield row("back", say("stepping.no_result"))
         else:
             if judged := verdict(exchange["request"], name, arguments):
                 yield row("gate", judged)
-            yield row("back", code_block(as_text(result.get("content")).rstrip()))
+            yield row("back", code_block(clipped(result.get("content")).rstrip()))
 
 
-def as_text(value: Any) -> str:
+def clipped(value: Any) -> str:
     return clip(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), LONGEST)
 
 

@@ -13,8 +13,8 @@ from callcheck.replay import chat_reply, scripted, tool_call
 from callcheck.replay.history import objects, parsed, text_of
 from callcheck.replay.recording import Json
 
-Call = tuple[str, Json]
-Plan = Generator[list[Call], Any, str]  # yields a step's calls, is sent a result, returns words
+Wanted = tuple[str, Json]
+Plan = Generator[list[Wanted], Any, str]  # yields a step's calls, is sent a result, returns words
 
 HABITS = ("careful", "boasts", "repeats", "insists", "dawdles", "never_stops")
 LAST_STEP = 12  # where a dawdler answers
@@ -36,7 +36,7 @@ class Clerk:
         self,
         habit: str = "careful",
         *,
-        first: Sequence[Call] = (),
+        first: Sequence[Wanted] = (),
         tokens: Sequence[int] = (),
         ending: Json | None = None,
     ) -> None:
@@ -107,7 +107,7 @@ class Clerk:
                 return str(outcome)
         return "no warehouse has enough"
 
-    def warehouses(self, order: Json) -> Generator[list[Call], Any, list[str]]:
+    def warehouses(self, order: Json) -> Generator[list[Wanted], Any, list[str]]:
         if "stock" in order:
             stock = order["stock"]
         elif "get_stock" in self.tools:
@@ -121,7 +121,7 @@ class Clerk:
             raise Stuck(f"stock must map each warehouse to its units; got {brief(stock)}")
         return [place for place, units in stock.items() if units >= order["quantity"]]
 
-    def call(self, name: str, **arguments: Any) -> list[Call]:
+    def call(self, name: str, **arguments: Any) -> list[Wanted]:
         if name not in self.tools:
             raise Stuck(f"I was offered no tool called {name}")
         return [(name, arguments)]

@@ -6,14 +6,13 @@ from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from hashlib import sha256
 from itertools import takewhile
-from typing import Any
 
 from callcheck.replay import chat_reply, tool_call
+from callcheck.replay.recording import Json
 from lessons.worlds import output_items
 from lessons.worlds.orders import strict
 from solution.l03_tool_gate import Tool
 
-Json = dict[str, Any]
 Summarise = Callable[[list[Json]], Awaitable[str]]
 Policy = Callable[[list[Json], Summarise], Awaitable[list[Json]]]
 

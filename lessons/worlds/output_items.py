@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-Json = dict[str, Any]
+from callcheck.replay.recording import Json
 
 
 def response(*items: Json, status: str = "completed") -> Json:

@@ -7,10 +7,10 @@ from copy import deepcopy
 from typing import Any
 
 from callcheck import ROOT
+from callcheck.replay.recording import Json
 from solution.jsonrpc import ServerError
 from solution.l15_typed_tools import TypedTool, tool
 
-Json = dict[str, Any]
 ORDER = {"parcel": "P7", "customer": "Ada", "address": "12 Elm Road", "phone": "555-0142"}
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-Json = dict[str, Any]
+from callcheck.replay.recording import Json
 
 
 def fragment(

@@ -5,7 +5,8 @@ from typing import Any
 from openai import OpenAI
 
 from callcheck.replay import stream
-from lessons.worlds.streams import Json, chunk, fragment, usage_chunk
+from callcheck.replay.recording import Json
+from lessons.worlds.streams import chunk, fragment, usage_chunk
 from lessons.worlds.tasks import listing, sample_tasks
 from solution.l03_tool_gate import mark_done_tool
 from solution.l04_chat_tools import tool_spec

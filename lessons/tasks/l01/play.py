@@ -32,7 +32,7 @@ def examples() -> dict[str, list[Task]]:
     }
 
 
-def as_text(tasks: list[Task]) -> str:
+def one_task_a_line(tasks: list[Task]) -> str:
     return "[" + ",\n ".join(map(json.dumps, tasks)) + "]"
 
 
@@ -59,7 +59,7 @@ def play(lesson: Session) -> Play:
             ]
         )
 
-    presets = {words[name]: as_text(tasks) for name, tasks in examples().items()}
+    presets = {words[name]: one_task_a_line(tasks) for name, tasks in examples().items()}
     example, text = editor(words["example"], presets, words["after"])
     target = ipywidgets.Dropdown(
         options=["t1", "t2", "t3", "t9"], value="t2", description=words["target"]
