@@ -3,7 +3,7 @@
 import inspect
 import json
 import sys
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import closing, nullcontext, redirect_stdout, suppress
 from functools import partial
@@ -12,6 +12,7 @@ from threading import Lock
 from traceback import extract_tb
 from types import ModuleType
 
+from .eval_calling import Caller, run_all
 from .eval_cases import Case, is_csv, read_cases
 from .eval_loading import code_behind, digest, hash_of, load_function
 from .eval_report import Rows, printable, report_text, summary
@@ -19,7 +20,6 @@ from .eval_results import FORMAT, Scoresheet, TrialOutcome, differences, read_re
 from .eval_trials import Trial, show_progress
 from .l01_mutate_and_check import same
 from .replies import Json
-from .threads import Caller, run_all
 
 MOST_AT_ONCE = 1000
 MOST_SECONDS = 86_400
@@ -37,7 +37,6 @@ def parser() -> ArgumentParser:
     add("--trials", type=int, default=4, help="trials of each case (default 4)")
     add("-k", type=int, default=1, help="the k of pass^k and pass@k (default 1)")
     add("--count", type=int, help="how many cases the file must hold")
-    add("--c", "--co", dest="count", type=int, help=SUPPRESS)  # short for --count, not --compare
     add("--scorer", help="FILE.py:NAME of scorer(case, output) -> bool (default: an exact match)")
     add("--concurrency", type=int, default=1, metavar="N", help="trials at once (default 1)")
     add("--timeout", type=float, metavar="SECONDS", help="for each call of the function or scorer")
@@ -151,8 +150,7 @@ def evaluate(args: Namespace) -> Json:
 
 
 def run(args: Namespace) -> int:
-    """Print the report, and return the exit status. An option that `args` lacks has its default."""
-    args = Namespace(**vars(parser().parse_args(["-", "-", "--threshold", "0"])) | vars(args))
+    """Print the report, and return the exit status."""
     with redirect_stdout(sys.stderr if args.json else sys.stdout):  # for what the function prints
         found = evaluate(args)
     print(

@@ -8,9 +8,9 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
+from .eval_calling import Caller, TimedOut
 from .eval_cases import Case, cell_as
 from .l01_mutate_and_check import same
-from .threads import Caller, TimedOut
 
 Record = dict[str, Any]  # one trial, as a saved result holds it
 RUN_FIELDS = ("stop_reason", "detail", "tokens", "cost", "messages", "turn", "events")

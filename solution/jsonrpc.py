@@ -43,7 +43,10 @@ class Channel(Protocol):
 
 
 class Pipes(asyncio.SubprocessProtocol):
-    """A `Channel` to a child process. Requests may overlap: each answer has its request's id."""
+    """A `Channel` to a child process. Requests may overlap: each answer has its request's id.
+
+    asyncio's streams won't do: their `wait` misses the exit while a grandchild holds the pipes.
+    """
 
     def __init__(self) -> None:
         self.loop, self.ids = asyncio.get_running_loop(), count(1)

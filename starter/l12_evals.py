@@ -6,8 +6,7 @@ The contract is lessons/tasks/l12/TASK.md. 中文契约：lessons/zh/tasks/l12/T
 Write the first six functions; the rest are given.
 """
 
-import sys
-from argparse import Namespace
+import runpy
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -15,11 +14,6 @@ from math import comb, sqrt
 from statistics import mean
 from typing import Any
 
-from .eval_cases import MOST_MB as MOST_MB
-from .eval_cases import MOST_NESTED as MOST_NESTED
-from .eval_cases import read_cases as read_cases
-from .eval_loading import load_function as load_function
-from .eval_trials import show_progress as show_progress
 from .l01_mutate_and_check import Task, check_result, same
 from .l03_tool_gate import Refused, mark_done_tool, run_call
 
@@ -87,19 +81,5 @@ def report(trials: Trials, k: int, faults: Mapping[str, str]) -> str:
     return "\n".join(lines)
 
 
-def run_command(args: Namespace) -> int:
-    """Given. The command, on options that have been parsed."""
-    from . import eval_command  # Not at the top, since it imports this module.
-
-    return eval_command.run(args)
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    """Given. The command, which runs on your functions. docs/evals.md says how to use it."""
-    from . import eval_command
-
-    return eval_command.main(argv)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+if __name__ == "__main__":  # Run as a program, this starts the eval command: see docs/evals.md.
+    runpy.run_module(f"{__package__}.eval_command", run_name="__main__", alter_sys=True)

@@ -3,7 +3,7 @@
 The notebook's exercise cells save to this file, and you can edit it here too.
 To check it, run `python verify.py l18`.
 The contract is lessons/tasks/l18/TASK.md. 中文契约：lessons/zh/tasks/l18/TASK.md
-Yours are the five functions that aren't marked as given. The store is in store.py, beside this file.
+Five functions are yours, and the rest are given. The store is in store.py, beside this file.
 """
 
 import json

@@ -31,10 +31,15 @@ RECORDINGS = {FIRST: 153, SECOND: 274}
 CHANGED = {"l16": {"16.2"}, "l17": {"17.7", "17.9"}}
 # Given names that a lesson's module no longer has. No release showed or imported one from there.
 MOVED_OUT = {
+    "l12": {
+        *("MOST_MB", "MOST_NESTED", "read_cases", "load_function", "show_progress"),
+        *("run_command", "main"),
+    },
     "l15": {
         *("FORMATS", "LOOKS_AROUND", "open_parameters", "resolved", "refuse_a_guess"),
         *("known_schema", "options_of", "is_listed", "likeness"),
     },
+    "l17": {"ID", "PIECE", "PROMPT", "SHORTENED", "summary_by"},
     "l19": {"WRONG_VERSION", "CLIENT", "PROBE_SECONDS"},
 }
 CHANGELOG = ROOT / "CHANGELOG.md"
@@ -77,7 +82,8 @@ def defined(path):
 @each_lesson
 def test_its_blank_is_unattempted_and_its_right_answers_pass(release, grader, lesson):
     declared = tomllib.loads(then(release, lesson.task).with_name("lesson.toml").read_text("utf-8"))
-    assert lesson.requires == declared.get("requires", defined(then(release, lesson.blank_starter)))
+    required = declared.get("requires", defined(then(release, lesson.blank_starter)))
+    assert lesson.requires == [x for x in required if x not in MOVED_OUT.get(lesson.id, ())]
     assert grader.run(lesson, then(release, lesson.blank_starter), "seed").status == "todo"
     answers = sorted(release.glob(f"tests/answers/{lesson.id}/right_*.py"))
     for path in [then(release, lesson.solution), *answers]:

@@ -16,7 +16,8 @@ def say(agent, store, text, chat="ada"):
 
 
 def words_in(messages):
-    return [each["content"] for each in messages]
+    """None for a message with no words, whether its content is null, empty or left out."""
+    return [each.get("content") or None for each in messages]
 
 
 def test_each_chat_has_its_own_history():

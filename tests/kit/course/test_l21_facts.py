@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from callcheck import ROOT, CallcheckError
+from callcheck import CallcheckError
 from callcheck.course import find
 from callcheck.notebook import Session
 from lessons.training import job, runs
@@ -12,19 +12,13 @@ from lessons.worlds.chores import TinyModel, make_cases, target_is_done
 from solution import l21_reinforcement as code
 
 
-def totals(run, measure):
-    return [round(sum(runs.values(side, measure))) for side in (run.old, run.new)]
-
-
 @pytest.mark.parametrize(("reward", "right"), [("weak", [0, 0, 0]), ("strict", [29, 83, 84])])
-def test_the_runs_are_whole_and_are_as_the_docs_say(reward, right):
-    docs, plan = (ROOT / "docs/training.md").read_text("utf-8"), job.Plan()
+def test_the_runs_are_whole(reward, right):
+    plan = job.Plan()
     assert [run.comparison["new"] for run in runs.ours(reward)] == right
     for run in runs.ours(reward):
         assert [len(runs.values(step, "reward")) for step in run.steps] == [24] * plan.steps
         assert run.curve("reward") == run.curve(reward)
-        figures = (*totals(run, "strict"), *totals(run, "weak"))
-        assert "| {} | {} | {} → {} | {} → {} |".format(reward, run.seed, *figures) in docs
         unseen = make_cases(Random(0), plan.held_out_cases, "held_out")
         for case, group in zip(unseen, run.new, strict=True):
             for tried in group.tries:

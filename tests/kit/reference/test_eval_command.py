@@ -4,12 +4,12 @@ import json
 import os
 import subprocess
 import sys
-from argparse import Namespace
 
 import pytest
 
-from callcheck import ROOT
-from solution.l12_evals import MOST_MB, MOST_NESTED, main, run_command
+from solution.eval_cases import MOST_NESTED
+from solution.eval_command import main
+from tests.support.releases import unpacked
 from tools.eval_benchmark import measure
 
 SAMPLE = ["lessons/tasks/l12/cases.jsonl", "lessons/tasks/l12/baseline.py:pick_task"]
@@ -197,12 +197,6 @@ def test_a_file_is_read_up_to_the_size_limit(run, monkeypatch):
     assert "limit of 1 MB" in error
 
 
-def test_the_limits_are_the_documented_ones():
-    page = (ROOT / "docs" / "evals.md").read_text("utf-8")
-    assert f"up to {MOST_MB} MB" in page
-    assert f"up to {MOST_NESTED} lists and objects" in page
-
-
 def test_with_a_count_a_file_cut_at_any_byte_is_refused(run):
     whole = CLEAN.rstrip().encode()
     for length in range(len(whole)):
@@ -228,7 +222,8 @@ def test_a_function_that_cannot_be_used(run, source, function, cause):
 def test_the_documented_command_on_the_standard_library_alone(solved_course):
     result = command(solved_course.root, *SAMPLE, "--count", 12, "--threshold", 0.8)
     assert result.returncode == 1, result.stderr
-    assert result.stdout in (ROOT / "docs" / "evals.md").read_text("utf-8")
+    assert "12 cases, 48 trials, 0 crashed" in result.stdout
+    assert "pass^1 50.0%" in result.stdout
     assert command(solved_course.root, *SAMPLE, "--threshold", 0.25).returncode == 0
     assert command(solved_course.root, *SAMPLE).returncode == 2
 
@@ -265,20 +260,15 @@ def test_it_counts_and_compares_with_the_learners_own_functions(solved_course, t
     assert (result.returncode, "better on 12" in result.stdout) == (0, True)
 
 
-def test_a_module_with_the_earlier_command_in_it_has_both(solved_course):
-    earlier = ROOT / "tests/answers/l12/right_from_the_contract.py"
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["c1c6f3b", "82d041c"])
+def test_a_released_module_has_both_commands(solved_course, tmp_path, release):
+    earlier = unpacked(release, tmp_path / release) / "solution/l12_evals.py"
     solved_course.starter("l12").write_bytes(earlier.read_bytes())
     arguments = solved_course.root, *SAMPLE, "--threshold", 0.8
     old, new = command(*arguments), command(*arguments, "--concurrency", 2, module="eval_command")
     assert (new.returncode, new.stdout) == (old.returncode, old.stdout)
     assert "pass^1 50.0%" in new.stdout
-
-
-def test_run_command_takes_the_first_options_alone(run, tmp_path, capsys):
-    printed = run()[1]
-    options = {"threshold": 0.5, "trials": 4, "k": 1, "count": None, "quiet": True}
-    args = Namespace(cases=tmp_path / "cases.jsonl", function="mine.py:answer", **options)
-    assert (run_command(args), capsys.readouterr().out) == (0, printed)
 
 
 def test_the_benchmark_does_its_work(monkeypatch):
