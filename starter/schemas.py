@@ -10,10 +10,7 @@ from pydantic import PydanticUserError, TypeAdapter
 from .l03_tool_gate import Schema, SchemaError
 
 # Strict servers know few formats, and no pattern that looks ahead or behind. The form still checks.
-KNOWN_FORMATS = (
-    *("date", "time", "date-time", "duration"),
-    *("email", "hostname", "ipv4", "ipv6", "uuid"),
-)
+FORMATS = ("date", "time", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
 LOOKS_AROUND = re.compile(r"\(\?<?[=!]")
 
 
@@ -30,7 +27,7 @@ def schema_of(form: TypeAdapter[Any]) -> Schema:
     for part in parts_of(schema):
         for keyword in ("title", "default", "discriminator", "uniqueItems"):
             part.pop(keyword, None)
-        if part.get("format") not in KNOWN_FORMATS:
+        if part.get("format") not in FORMATS:
             part.pop("format", None)
         if LOOKS_AROUND.search(part.get("pattern", "")):
             del part["pattern"]

@@ -20,7 +20,8 @@ def fingerprint(source: bytes, lesson: Lesson) -> Fingerprint:
     try:
         tree = ast.parse(decode(source))
         # Given code is left out by name, since an older starter's may differ from today's.
-        own = [node for name, node in parts(tree) if has_blank.get(name, not says_given(node))]
+        given = set(marked_as_given(tree))
+        own = [x for name, x in parts(tree) if has_blank.get(name, name.split(".")[0] not in given)]
         return runs_in(tree, own) - runs
     except UNPARSED:
         return frozenset()
@@ -39,10 +40,13 @@ def starter_of(blank: bytes, *given: bytes) -> tuple[dict[str, bool], Fingerprin
     return has_blank, runs_in(tree, [node for _, node in found])
 
 
-def says_given(node: ast.stmt) -> bool:
-    """As a helper does that was in an older starter, and has since moved out."""
-    text = isinstance(node, ast.FunctionDef) and ast.get_docstring(node)
-    return str(text).startswith("Given.")
+def marked_as_given(tree: ast.Module) -> Iterator[str]:
+    """As a helper or a class is that was in an older starter, and has since moved or changed."""
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            is_given = (ast.get_docstring(node) or "").startswith("Given.")
+            if is_given:
+                yield node.name
 
 
 def parts(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, ast.stmt]]:

@@ -32,8 +32,12 @@ CHANGED = {"l16": {"16.2"}, "l17": {"17.7", "17.9"}}
 # Given names that a lesson's module no longer has. No release showed or imported one from there.
 MOVED_OUT = {
     "l12": {
-        *("MOST_MB", "MOST_NESTED", "read_cases", "load_function", "show_progress"),
-        *("run_command", "main"),
+        "MOST_MB",
+        "MOST_NESTED",
+        "read_cases",
+        "load_function",
+        "show_progress",
+        "run_command",
     },
     "l15": {
         *("FORMATS", "LOOKS_AROUND", "open_parameters", "resolved", "refuse_a_guess"),

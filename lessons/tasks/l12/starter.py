@@ -6,7 +6,7 @@ The contract is lessons/tasks/l12/TASK.md. 中文契约：lessons/zh/tasks/l12/T
 Write the first six functions; the rest are given.
 """
 
-import runpy
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -81,5 +81,14 @@ def report(trials: Trials, k: int, faults: Mapping[str, str]) -> str:
     return "\n".join(lines)
 
 
-if __name__ == "__main__":  # Run as a program, this starts the eval command: see docs/evals.md.
-    runpy.run_module(f"{__package__}.eval_command", run_name="__main__", alter_sys=True)
+def main(argv: Sequence[str] | None = None) -> int:
+    """Given. The command, which runs on your functions. docs/evals.md says how to use it."""
+    from .eval_report import Scores  # Not at the top: only the command needs these two.
+    from .eval_running import run_with
+
+    yours = run_eval, pass_at_k, pass_hat_k, interval, compare, sign_test, exit_status, report
+    return run_with(Scores(*yours), argv)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
