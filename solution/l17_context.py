@@ -110,3 +110,8 @@ def what_is_left(each: Limits, whole: Limits, runs: Sequence[Run]) -> Limits:
         tokens=min(each.tokens, whole.tokens - sum(run.tokens for run in runs)),
         cost=min(each.cost, whole.cost - sum(run.cost for run in runs)),
     )
+
+
+async def summary_by(agent: Agent, run: Run, window: Window, old: list[Message]) -> str:
+    """Given. A summary of `old` by the agent's own model, at the run's cost. Empty if it fails."""
+    return await Summariser(agent, run, window, window, checked_summary).summarise(old)

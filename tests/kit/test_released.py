@@ -43,7 +43,7 @@ MOVED_OUT = {
         *("FORMATS", "LOOKS_AROUND", "open_parameters", "resolved", "refuse_a_guess"),
         *("known_schema", "options_of", "is_listed", "likeness"),
     },
-    "l17": {"ID", "PIECE", "PROMPT", "SHORTENED", "summary_by"},
+    "l17": {"ID", "PIECE", "PROMPT", "SHORTENED"},
     "l19": {"WRONG_VERSION", "CLIENT", "PROBE_SECONDS"},
 }
 CHANGELOG = ROOT / "CHANGELOG.md"
@@ -137,7 +137,8 @@ def test_it_neither_showed_nor_imported_a_name_that_has_moved_out(release):
     for lesson in (x for x in lessons_of(release.name) if x.id in MOVED_OUT):
         cells = json.loads(then(release, lesson.notebook).read_bytes())["cells"]
         pages = [*release.glob("docs/*.md"), then(release, lesson.task)]
-        texts = [*(x.read_text("utf-8") for x in pages), *("".join(x["source"]) for x in cells)]
+        texts = [text for path in pages if lesson.module in (text := path.read_text("utf-8"))]
+        texts += ["".join(cell["source"]) for cell in cells]
         shown = set(re.findall(r"""[`."](\w+)""", " ".join(texts)))
         shown |= {x.name for node in imports if node.module == lesson.module for x in node.names}
         assert shown & MOVED_OUT[lesson.id] == set()

@@ -71,3 +71,8 @@ async def fit(messages: list[Message], window: Window, summarise: Summarise) -> 
 def what_is_left(each: Limits, whole: Limits, runs: Sequence[Run]) -> Limits:
     """Return the limits for a conversation's next run, given the runs that it has had."""
     raise NotImplementedError  # clause 17.10
+
+
+async def summary_by(agent: Agent, run: Run, window: Window, old: list[Message]) -> str:
+    """Given. A summary of `old` by the agent's own model, at the run's cost. Empty if it fails."""
+    return await Summariser(agent, run, window, window, checked_summary).summarise(old)

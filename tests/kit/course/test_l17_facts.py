@@ -226,3 +226,10 @@ def test_dropping_messages_parts_a_call_from_its_result(play):
     refused = f"{play.session.words['rules']} {play.session.words['refused']}"
     shown = (play.draw(l17_context, policy="messages", turn=turn).text for turn in range(22, 34))
     assert any(refused in text for text in shown)
+
+
+def test_a_summary_can_be_asked_for_outside_a_run():
+    old, run = [{"role": "user", "content": "Hello."}], Run([])
+    agent = agent_on(Script(lambda request: chat_reply("The user said hello.")), prepare=None)
+    assert run_virtually(l17_context.summary_by(agent, run, WINDOW, old)) == "The user said hello."
+    assert run.tokens > 0
