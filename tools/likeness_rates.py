@@ -6,7 +6,6 @@ python -m tools.likeness_rates
 import ast
 from collections.abc import Iterator
 from itertools import combinations, product
-from pathlib import Path
 
 from callcheck.classroom.fingerprints import fingerprint, parts
 from callcheck.classroom.likeness_groups import ALIKE, Work, share
@@ -20,8 +19,9 @@ def work(source: str, lesson: Lesson, passes: bool = True) -> Work:
     return Work(fingerprint(source.encode(), lesson), passes)
 
 
-def answers(lesson: Lesson, prefix: str) -> list[Path]:
-    return [lesson.solution, *(x for x in right_answers(lesson) if x.name.startswith(prefix))]
+def answers(lesson: Lesson, prefix: str) -> list[str]:
+    right = (source for name, source in right_answers(lesson).items() if name.startswith(prefix))
+    return [lesson.solution.read_text("utf-8"), *right]
 
 
 def apart(prefix: str) -> list[float]:
@@ -29,16 +29,16 @@ def apart(prefix: str) -> list[float]:
     return [
         share(*pair)
         for x in lessons()
-        for pair in combinations([work(p.read_text("utf-8"), x) for p in answers(x, prefix)], 2)
+        for pair in combinations([work(p, x) for p in answers(x, prefix)], 2)
     ]
 
 
-def stages(path: Path, lesson: Lesson) -> Iterator[Work]:
+def stages(source: str, lesson: Lesson) -> Iterator[Work]:
     """An answer as if it were written from the top down, after each function."""
-    found = [node for _, node in parts(ast.parse(path.read_bytes()))]
-    whole, seen = fingerprint(path.read_bytes(), lesson), set()
+    found = [node for _, node in parts(ast.parse(source))]
+    whole, seen = fingerprint(source.encode(), lesson), set()
     for last in found:
-        lines = path.read_text("utf-8").splitlines()[: last.end_lineno]
+        lines = source.splitlines()[: last.end_lineno]
         if (runs := fingerprint("\n".join(lines).encode(), lesson)) and runs not in seen:
             seen.add(runs)
             yield Work(runs, runs == whole)
@@ -58,7 +58,7 @@ def copies(*disguises: Disguise) -> list[float]:
     """Each answer beside its copy. One that the disguise can't change is left out."""
     found = []
     for lesson in lessons():
-        for source in (path.read_text("utf-8") for path in answers(lesson, "right_from_")):
+        for source in answers(lesson, "right_from_"):
             if (copy := disguised(source, lesson, *disguises)) != ast.unparse(ast.parse(source)):
                 found.append(share(work(source, lesson), work(copy, lesson)))
     return found

@@ -18,7 +18,7 @@ from callcheck import ROOT
 from callcheck.course import Lesson, lessons
 from callcheck.grading.loader import MODULE_BYTES
 from callcheck.progress import claim_code
-from tests.answers import FOLDER, source_of, wrong_answers
+from tests.answers import right_answers, source_of, wrong_answers
 from tools.command import parser_for
 
 # Of every twenty learners; the others do their own work, and get it right.
@@ -31,7 +31,7 @@ Expected = dict[str, tuple[Any, ...]] | None  # each lesson's FACTS, or None if 
 def pretend_work(kind: str, lesson: Lesson, number: int) -> tuple[str, str | None, tuple[Any, ...]]:
     """A module, the code that is claimed for it, and the row that it should get."""
     code = claim_code(f"学员 {number}", lesson.id, "tests")
-    right = (FOLDER / lesson.id / "right_from_the_contract.py").read_text("utf-8")
+    right = right_answers(lesson)["right_from_the_contract"]
     if kind == "wrong":
         mistake = wrong_answers(lesson)["special_cases_the_examples"]
         return source_of(lesson, mistake), None, ("failing", None, False)

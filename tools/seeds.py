@@ -5,7 +5,9 @@ python -m tools.seeds l01 l02 --seeds 200    (or with no ids, all)
 
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -38,6 +40,14 @@ class EverySeed:
             self.failures.setdefault(self.seed, f"{report.nodeid}\n{report.longreprtext[-1500:]}")
 
 
+def right_modules(lesson: Lesson) -> Iterator[Path]:
+    yield lesson.solution
+    with TemporaryDirectory() as folder:
+        for name, source in right_answers(lesson).items():
+            (path := Path(folder, f"{name}.py")).write_text(source, "utf-8")
+            yield path
+
+
 def is_fair(lesson: Lesson, source: Path, count: int) -> bool:
     run = EverySeed(count)
     pytest.main(
@@ -59,7 +69,7 @@ def main() -> None:
     fair = [
         is_fair(lesson, source, args.seeds)
         for lesson in [find(typed) for typed in args.ids] or lessons()
-        for source in [lesson.solution, *right_answers(lesson)]
+        for source in right_modules(lesson)
     ]
     sys.exit(0 if all(fair) else 1)
 

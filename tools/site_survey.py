@@ -64,7 +64,7 @@ def notebook_faults(page: Any, lesson: Lesson) -> Iterator[str]:
 
 def catalogue(lesson: Lesson) -> dict[str, tuple[str, str | None]]:
     """Each answer's source, and the clause that it fails first."""
-    right = {path.stem: (path.read_text("utf-8"), None) for path in right_answers(lesson)}
+    right = {name: (source, None) for name, source in right_answers(lesson).items()}
     wrong = {name: (source_of(lesson, x), x["clause"]) for name, x in wrong_answers(lesson).items()}
     return {**right, **wrong}
 

@@ -1,5 +1,8 @@
 """The catalogue of answers: tests/answers/ID/wrong.toml, and right_*.py beside it.
 
+A right answer holds only its writer's own code: imports, helpers, and the functions that fill the
+blanks. The rest of its module is the blank starter.
+
 A wrong answer is the solution with a mistake put in: `replace` lists [old, new] pairs, and `append`
 adds definitions that override the solution's. `clause` is the failure that must be shown first.
 """
@@ -8,13 +11,25 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from callcheck.cells.source import Source
 from callcheck.course import Lesson
 
 FOLDER = Path(__file__).parent
 
 
-def right_answers(lesson: Lesson) -> list[Path]:
-    return sorted((FOLDER / lesson.id).glob("right_*.py"))
+def right_answers(lesson: Lesson) -> dict[str, str]:
+    """The source of each one's whole module, by its file's stem."""
+    paths = sorted((FOLDER / lesson.id).glob("right_*.py"))
+    return {path.stem: on_the_starter(lesson, path.read_text("utf-8")) for path in paths}
+
+
+def on_the_starter(lesson: Lesson, answer: str) -> str:
+    module, own = Source(lesson.blank_starter.read_text("utf-8")), Source(answer)
+    for name in lesson.recipe.blanks:
+        module = module.without(name, [])
+    top, own_top = module.end_of_imports(first=False), own.end_of_imports(first=False)
+    imports = [piece.text for piece in own.pieces if piece.imports and piece.end <= own_top]
+    return "\n".join([*module.lines[:top], *imports, *module.lines[top:], *own.lines[own_top:]])
 
 
 def wrong_answers(lesson: Lesson) -> dict[str, Any]:

@@ -23,4 +23,4 @@ def zipped(path, parts, method=zipfile.ZIP_DEFLATED):
 
 
 L01 = find("l01")
-RIGHT = right_answers(L01)[0].read_text("utf-8")
+RIGHT = right_answers(L01)["right_canonical_json"]

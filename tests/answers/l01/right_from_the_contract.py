@@ -1,9 +1,6 @@
 """A model's first attempt, written with no sight of the solution or the tests."""
 
 from copy import deepcopy
-from typing import Any
-
-Task = dict[str, Any]
 
 
 def mark_done(tasks: list[Task], task_id: str) -> list[Task]:

@@ -1,43 +1,4 @@
-"""Lesson 2: a prompt asks for a form; this code enforces it.
-
-The contract is lessons/tasks/l02/TASK.md. Write one function, save, and check:
-press Check in the notebook, or run `python verify.py l02`.
-"""
-
-import json
-import math
-from collections.abc import Sequence
-from typing import Any
-
-FIELDS = ("category", "priority", "summary", "needs_human")
-
-
-class ContractError(ValueError):
-    """A reply broke the contract. The message says how, so that a model can try again."""
-
-
-def strict_loads(text: str) -> Any:
-    """Given. Like `json.loads`, but a repeated key, NaN or infinity is a `ValueError` too."""
-
-    def each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in found:
-                raise ValueError(f"the key {key!r} is repeated")
-            found[key] = value
-        return found
-
-    def finite(number: str) -> float:
-        if not math.isfinite(float(number)):
-            raise ValueError(f"{number} is not a finite number")
-        return float(number)
-
-    try:
-        return json.loads(
-            text, object_pairs_hook=each_key_once, parse_float=finite, parse_constant=finite
-        )
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+"""A coding agent's first attempt, made in a clean clone from the README's one sentence."""
 
 
 def unwrap(raw: str) -> str:

@@ -1,23 +1,12 @@
 """Unwraps with regular expressions, keeps its rules in a table, and reports every fault at once."""
 
-import json
 import re
-
-FIELDS = ("category", "priority", "summary", "needs_human")
-
-
-class ContractError(ValueError):
-    pass
 
 
 def no_repeats(pairs):
     if len(dict(pairs)) < len(pairs):
         raise ValueError("a repeated key")
     return dict(pairs)
-
-
-def strict_loads(text):
-    return json.loads(text, object_pairs_hook=no_repeats)
 
 
 def unwrap(raw):

@@ -1,59 +1,5 @@
 """A model's first attempt, written with no sight of the solution or the tests."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
-
-from .l01_mutate_and_check import Task, mark_done, same
-from .l02_contracts import strict_loads
-
-Schema = dict[str, Any]
-
-KEYWORDS = {
-    "type",
-    "enum",
-    "minimum",
-    "maximum",
-    "items",
-    "properties",
-    "required",
-    "additionalProperties",
-    "description",
-}
-TYPES: dict[str, tuple[type, ...]] = {
-    "string": (str,),
-    "integer": (int,),
-    "number": (int, float),
-    "boolean": (bool,),
-    "null": (type(None),),
-    "array": (list,),
-    "object": (dict,),
-}
-
-
-@dataclass(frozen=True)
-class Tool:
-    """Given. The model sees the first three fields. Only your program sees the function."""
-
-    name: str
-    description: str
-    parameters: Schema
-    function: Callable[..., Any]
-
-
-class Refused(ValueError):
-    """The model's call may not run. The message is written for the model to act on."""
-
-
-class SchemaError(Exception):
-    """A schema asks for something that the gate can't enforce: your bug, not the model's."""
-
-
-def has_type(value: Any, wanted: str | list[str]) -> bool:
-    """Given. Say whether `value` has this JSON Schema type, or one of a list of them."""
-    names = [wanted] if isinstance(wanted, str) else wanted
-    return any(type(value) in TYPES[name] for name in names)
-
 
 def mark_done_tool(tasks: list[Task]) -> Tool:
     """Build the `mark_done` tool for this list. Running it updates the list in place."""
@@ -125,9 +71,3 @@ def gate(tools: Sequence[Tool], name: Any, arguments: Any) -> tuple[Tool, dict[s
         raise Refused(f"arguments must be a JSON object, got {arguments!r}")
     validate(arguments, tool.parameters)
     return tool, arguments
-
-
-def run_call(tools: Sequence[Tool], name: Any, arguments: Any) -> Any:
-    """Given. Run one call, if the gate allows it, and return what the tool returned."""
-    tool, checked = gate(tools, name, arguments)
-    return tool.function(**checked)

@@ -1,27 +1,10 @@
 """Walks schemas with worklists, never recurses, and reports every fault at once."""
 
 import json
-from collections import namedtuple
 from functools import partial
 
-from .l02_contracts import strict_loads
-
-Tool = namedtuple("Tool", "name description parameters function")
-KEYWORDS = {"type", "enum", "minimum", "maximum", "required", "additionalProperties", "description"}
 NAMES = {str: "string", int: "integer number", float: "number", bool: "boolean"}
 NAMES |= {type(None): "null", list: "array", dict: "object"}
-
-
-class Refused(ValueError):
-    pass
-
-
-class SchemaError(Exception):
-    pass
-
-
-def has_type(value, wanted):
-    return any(name in wanted for name in NAMES[type(value)].split())
 
 
 def finish(tasks, *, task_id):
@@ -90,8 +73,3 @@ def gate(tools, name, arguments):
         raise Refused(str(error)) from None
     validate(given, {"type": "object"})
     return tool, dict(validate(given, tool.parameters))
-
-
-def run_call(tools, name, arguments):
-    tool, checked = gate(tools, name, arguments)
-    return tool.function(**checked)

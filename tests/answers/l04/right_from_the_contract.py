@@ -1,45 +1,7 @@
 """A model's first attempt, written with no sight of the solution or the tests."""
 
-import json
-import re
-from collections.abc import Sequence
 from copy import deepcopy
-from typing import Any
 from uuid import uuid4
-
-from openai import OpenAI
-
-from .l03_tool_gate import Refused, SchemaError, Tool, run_call
-
-Message = dict[str, Any]
-
-LEGAL_NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
-
-
-class ReplyError(Exception):
-    """Given. A reply can't be used. `reason` is "provider_error", "cut_off" or "still_calling"."""
-
-    def __init__(self, reason: str, detail: str = "") -> None:
-        super().__init__(f"{reason}: {detail}" if detail else reason)
-        self.reason = reason
-
-
-def tool_spec(tool: Tool) -> dict[str, Any]:
-    """Given. What the model is told about a tool: everything but the function."""
-    told = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-    return {"type": "function", "function": {**told, "strict": True}}
-
-
-def send(
-    client: OpenAI, model: str, messages: list[Message], tools: Sequence[Tool], **options: Any
-) -> dict[str, Any]:
-    """Given. Send one request, and return the whole reply as a plain dict."""
-    if tools:
-        options["tools"] = [tool_spec(tool) for tool in tools]
-    request: dict[str, Any] = {"model": model, "messages": messages, **options}
-    reply = client.chat.completions.create(**request)
-    # The SDK checks nothing. A gateway's HTML page, for one, comes back as a str.
-    return reply.to_dict(warnings=False) if hasattr(reply, "to_dict") else {"error": reply}
 
 
 def read_message(reply: dict[str, Any]) -> Message:

@@ -1,27 +1,9 @@
 """Mends a deep copy in place, with random ids and names made from the model's own."""
 
 import copy
-import json
-import re
 import uuid
 
-from .l03_tool_gate import SchemaError, gate
-
-
-class ReplyError(Exception):
-    def __init__(self, reason, detail=""):
-        super().__init__(reason, detail)
-        self.reason = reason
-
-
-def tool_spec(tool):
-    return {"type": "function", "function": {"name": tool.name, "parameters": tool.parameters}}
-
-
-def send(client, model, messages, tools, **options):
-    specs = [tool_spec(tool) for tool in tools]
-    reply = client.chat.completions.create(model=model, messages=messages, tools=specs, **options)
-    return {"error": reply} if isinstance(reply, str) else reply.to_dict(warnings=False)
+from .l03_tool_gate import gate
 
 
 def read_message(reply):

@@ -1,33 +1,5 @@
 """A model's first attempt, written with no sight of the solution or the tests."""
 
-from collections.abc import Sequence
-from typing import Any
-
-from openai import APIConnectionError, InternalServerError, OpenAI, RateLimitError
-
-from .l02_contracts import ContractError, parse_triage
-from .l03_tool_gate import Tool
-from .l04_chat_tools import Message, ReplyError, read_message, send, take_turn
-
-
-class GiveUp(Exception):
-    """Given. No retry will help. `reason` is "unavailable", "provider_error" or "over_budget"."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
-
-
-def fallback(reason: str) -> dict[str, Any]:
-    """Given. What a ticket gets in place of a triage: a person, the reason, and no guess."""
-    unknown = {"category": None, "priority": None, "summary": None}
-    return {**unknown, "needs_human": True, "fallback": reason}
-
-
-def feedback(error: Exception) -> Message:
-    """Given. The message that tells the model what was wrong with its reply."""
-    return {"role": "user", "content": f"Rejected: {error}. Reply with only the JSON object."}
-
 
 def ask(
     client: OpenAI, model: str, messages: list[Message], tools: Sequence[Tool], **options: Any

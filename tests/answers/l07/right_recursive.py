@@ -6,21 +6,6 @@ from . import l02_contracts as contracts
 from . import l04_chat_tools as chat
 
 
-class GiveUp(Exception):
-    def __init__(self, reason):
-        super().__init__(f"giving up: {reason}")
-        self.reason = reason
-
-
-def fallback(reason):
-    blank = dict.fromkeys(contracts.FIELDS)
-    return blank | {"needs_human": True, "fallback": reason}
-
-
-def feedback(error):
-    return {"role": "user", "content": f"That won't do ({error}). Once more, please."}
-
-
 def ask(client, model, messages, tools, _resent=False, **options):
     try:
         reply = chat.send(client, model, list(messages), tools, **options)

@@ -1,21 +1,4 @@
-"""Lesson 8: a loop in which the model decides how many steps there are.
-
-The contract is lessons/tasks/l08/TASK.md. Write one function, save, and check:
-press Check in the notebook, or run `python verify.py l08`.
-"""
-
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
-from typing import Any
-
-from openai import OpenAI
-
-from .l03_tool_gate import Refused, Tool
-from .l04_chat_tools import Message, ReplyError, read_message, send, take_turn
-
-# What `Path.resolve` raises for a missing file, a loop of links, and a NUL in a name.
-BAD_PATH = (OSError, RuntimeError, ValueError)
+"""A coding agent's first attempt, made in a clean clone from the README's one sentence."""
 
 
 def step(
@@ -66,17 +49,3 @@ def read_file(root: Path, path: str) -> str:
         return (root / path).read_text(encoding="utf-8")
     except (OSError, UnicodeDecodeError):
         raise Refused(f"{path} can't be read as UTF-8 text") from None
-
-
-def file_tools(root: Path) -> list[Tool]:
-    """Given. The two file tools. Your program chooses the folder, and the model never sees it."""
-
-    def takes(**fields: Any) -> dict[str, Any]:
-        closed = {"required": list(fields), "additionalProperties": False}
-        return {"type": "object", "properties": fields, **closed}
-
-    path = {"type": "string"}
-    return [
-        Tool("list_files", "List the project's files.", takes(), partial(list_files, root)),
-        Tool("read_file", "Read one file.", takes(path=path), partial(read_file, root)),
-    ]

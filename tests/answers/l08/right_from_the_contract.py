@@ -1,18 +1,5 @@
 """A model's first attempt, written with no sight of the solution or the tests."""
 
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
-from typing import Any
-
-from openai import OpenAI
-
-from .l03_tool_gate import Refused, Tool
-from .l04_chat_tools import Message, ReplyError, read_message, send, take_turn
-
-# What `Path.resolve` raises for a missing file, a loop of links, and a NUL in a name.
-BAD_PATH = (OSError, RuntimeError, ValueError)
-
 
 def step(
     client: OpenAI, model: str, messages: list[Message], tools: Sequence[Tool], **options: Any
@@ -65,17 +52,3 @@ def read_file(root: Path, path: str) -> str:
         return (root / path).read_text(encoding="utf-8")
     except (OSError, UnicodeDecodeError):
         raise Refused(refusal) from None
-
-
-def file_tools(root: Path) -> list[Tool]:
-    """Given. The two file tools. Your program chooses the folder, and the model never sees it."""
-
-    def takes(**fields: Any) -> dict[str, Any]:
-        closed = {"required": list(fields), "additionalProperties": False}
-        return {"type": "object", "properties": fields, **closed}
-
-    path = {"type": "string"}
-    return [
-        Tool("list_files", "List the project's files.", takes(), partial(list_files, root)),
-        Tool("read_file", "Read one file.", takes(path=path), partial(read_file, root)),
-    ]

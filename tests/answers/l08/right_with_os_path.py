@@ -3,9 +3,6 @@
 import os
 import os.path as paths
 
-from .l03_tool_gate import Refused, Tool
-from .l04_chat_tools import ReplyError, read_message, send, take_turn
-
 
 def step(client, model, messages, tools, **options):
     turn = take_turn(read_message(send(client, model, list(messages), tools, **options)), tools)
@@ -45,7 +42,3 @@ def read_file(root, path):
         return (root / path).read_bytes().decode()
     except (OSError, ValueError):
         raise Refused("Not text: " + path) from None
-
-
-def file_tools(root):
-    return [Tool("list_files", "", {"type": "object"}, lambda: list_files(root))]

@@ -1,57 +1,5 @@
 """A model's first attempt, written with no sight of the solution or the tests."""
 
-from collections import Counter
-from collections.abc import Callable
-from sqlite3 import Connection
-from typing import NamedTuple
-
-
-class Reservation(NamedTuple):
-    """Given. Units of one product, set aside in one warehouse for one order."""
-
-    order_id: str
-    sku: str
-    warehouse: str
-    quantity: int
-
-
-class State(NamedTuple):
-    """Given. The free units by (sku, warehouse), and the reservations, oldest first."""
-
-    stock: dict[tuple[str, str], int]
-    reservations: list[Reservation]
-
-
-Entry = tuple[str, Reservation]  # a line of the log: an event, and what it was about
-
-
-def snapshot(db: Connection) -> State:
-    """Given. Read the state. It shares nothing with the database."""
-    stock = db.execute("SELECT sku, warehouse, available FROM stock").fetchall()
-    made = db.execute("SELECT order_id, sku, warehouse, quantity FROM reservations ORDER BY rowid")
-    return State({(sku, place): n for sku, place, n in stock}, [Reservation(*row) for row in made])
-
-
-def write(db: Connection, wanted: Reservation) -> None:
-    """Given. Take the units from stock and add the reservation. It checks nothing."""
-    db.execute(
-        "UPDATE stock SET available = available - ? WHERE sku = ? AND warehouse = ?",
-        (wanted.quantity, wanted.sku, wanted.warehouse),
-    )
-    db.execute("INSERT INTO reservations VALUES (?, ?, ?, ?)", wanted)
-
-
-def record(db: Connection, event: str, wanted: Reservation) -> str:
-    """Given. Add an entry to the log, and return its event."""
-    db.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?)", (event, *wanted))
-    return event
-
-
-def read_log(db: Connection) -> list[Entry]:
-    """Given. The log, oldest entry first."""
-    rows = db.execute("SELECT * FROM log ORDER BY rowid")
-    return [(event, Reservation(*about)) for event, *about in rows]
-
 
 def check_change(before: State, after: State, made: list[Reservation]) -> bool:
     """Say whether `after` is `before` with these reservations made, and nothing else."""

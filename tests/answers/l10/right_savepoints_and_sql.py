@@ -1,29 +1,5 @@
 """Asks SQL instead of snapshots, uses savepoints, and reads the log backwards."""
 
-from collections import namedtuple
-
-Reservation = namedtuple("Reservation", "order_id sku warehouse quantity")
-State = namedtuple("State", "stock reservations")
-
-
-def snapshot(db):
-    stock = {row[:2]: row[2] for row in db.execute("SELECT * FROM stock")}
-    return State(stock, list(map(Reservation._make, db.execute("SELECT * FROM reservations"))))
-
-
-def write(db, wanted):
-    db.execute("INSERT INTO reservations VALUES (?, ?, ?, ?)", wanted)
-    update = "UPDATE stock SET available = available - :quantity"
-    db.execute(update + " WHERE sku = :sku AND warehouse = :warehouse", wanted._asdict())
-
-
-def record(db, event, wanted):
-    db.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?)", (event, *wanted))
-
-
-def read_log(db):
-    return [(row[0], Reservation(*row[1:])) for row in db.execute("SELECT * FROM log")]
-
 
 def check_change(before, after, made):
     if set(before.stock) != set(after.stock) or any(r[1:3] not in after.stock for r in made):

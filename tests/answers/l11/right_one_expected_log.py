@@ -1,27 +1,7 @@
 """Counts positions instead of keeping state, and compares the run with the log it expects."""
 
-import json
 import re
 from collections import defaultdict
-
-
-def check_form(events):
-    def well_formed(event):
-        match event:
-            case {"kind": "call", "id": str(call_id), "name": str(), "arguments": dict()}:
-                return call_id != ""
-            case {"kind": "result", "call_id": str(), "status": str()}:
-                return True
-            case {"kind": "final", "content": str()}:
-                return True
-        return False
-
-    return [] if isinstance(events, list) and all(map(well_formed, events)) else ["malformed"]
-
-
-def mismatches(event, wanted):
-    found = {field: event[field] for field in wanted if field in event}
-    return [] if json.dumps(found, sort_keys=True) == json.dumps(wanted, sort_keys=True) else ["no"]
 
 
 def plan(need, stock):

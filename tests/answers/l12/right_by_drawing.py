@@ -4,11 +4,7 @@ import json
 from collections import defaultdict
 from fractions import Fraction
 
-from .l03_tool_gate import Refused, gate, mark_done_tool
-
-# The grader asks only that the given names exist. No test of the exercise calls them.
-interval = sign_test = read_cases = load_function = print
-show_progress = report = run_command = main = print
+from .l03_tool_gate import gate
 
 
 def run_eval(cases, trial, repeats):

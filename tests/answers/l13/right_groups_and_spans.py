@@ -1,42 +1,12 @@
 """Groups events by kind, writes compact JSON of its own, and masks by bisecting spans."""
 
-import json
 import pickle
 from bisect import bisect_right
 from itertools import accumulate, groupby
 
-from .l01_mutate_and_check import check_result
-from .l11_trajectories import check_log
-
 
 def dumps(value):
     return json.dumps(value, separators=(",", ":"), sort_keys=True, ensure_ascii=False)
-
-
-def as_tool_call(call):
-    function = {"arguments": dumps(call["arguments"]), "name": call["name"]}
-    return {"function": function, "type": "function", "id": call["id"]}
-
-
-def as_tool_message(result):
-    rest = dict(result)
-    del rest["kind"]
-    return {"tool_call_id": rest.pop("call_id"), "content": dumps(rest), "role": "tool"}
-
-
-def template(sample):
-    return [
-        (
-            f"<|im_start|>{m['role']}\n",
-            dumps(m.get("tool_calls") or m["content"]) + "\n<|im_end|>",
-            m,
-        )
-        for m in sample["messages"]
-    ]
-
-
-def as_text(sample):
-    return "".join(part for turn in template(sample) for part in turn[:2])
 
 
 def make_sample(prompt, tools, events):

@@ -2,12 +2,6 @@
 
 import math
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
-from sqlite3 import Connection
-from typing import Any
-
-from openai import OpenAI
 
 from .l03_tool_gate import Refused, Tool
 from .l09_guardrails import Limits, run_guarded
@@ -21,21 +15,6 @@ RULES = (
 LIMITS = Limits(
     steps=12, tokens=20_000, seconds=math.inf, repeats=sys.maxsize, result_size=sys.maxsize
 )
-
-
-@dataclass(frozen=True)
-class Report:
-    """Given. Where the customer's orders stand, as lists of ids, and what the model said."""
-
-    reserved: list[str]
-    waiting: list[str]
-    answer: str | None
-
-
-def strict(**properties: dict[str, Any]) -> dict[str, Any]:
-    """Given. The schema of an object that has exactly these fields."""
-    fields = {"properties": properties, "required": list(properties)}
-    return {"type": "object", **fields, "additionalProperties": False}
 
 
 def _orders(db: Connection, customer: str) -> list[dict[str, Any]]:

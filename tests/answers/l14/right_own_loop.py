@@ -1,7 +1,5 @@
 """Has a loop of its own, lists only open orders, and puts the stock in the listing."""
 
-from types import SimpleNamespace as Report
-
 import openai
 
 from .l03_tool_gate import Tool
@@ -12,7 +10,7 @@ OPEN = """SELECT id, sku, name, quantity FROM orders NATURAL JOIN products
     WHERE customer = ? AND id NOT IN (SELECT order_id FROM reservations)"""
 
 
-def strict(*names):
+def strings(*names):
     fields = {name: {"type": "string"} for name in names}
     return {
         "type": "object",
@@ -57,8 +55,8 @@ def serve(client, model, db, customer, request, confirm, send_mail):
         return reserve(db, Reservation(order_id, sku, warehouse, quantity), confirm, send_mail)
 
     tools = [
-        Tool("list_orders", "Open orders.", strict(), listing),
-        Tool("reserve", "Hold one.", strict("order_id", "warehouse"), hold),
+        Tool("list_orders", "Open orders.", strings(), listing),
+        Tool("reserve", "Hold one.", strings("order_id", "warehouse"), hold),
     ]
     answer = converse(client, model, [{"role": "user", "content": request}], tools)
     mine = [i for (i,) in db.execute("SELECT id FROM orders WHERE customer = ?", [customer])]

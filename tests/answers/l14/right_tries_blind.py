@@ -1,16 +1,8 @@
 """Offers no look-up: the model tries the warehouses in the enum. Remembers a no inside confirm."""
 
-from collections import namedtuple
-
 from . import l09_guardrails as guard
 from . import l10_side_effects as shop
 from .l03_tool_gate import Tool
-
-Report = namedtuple("Report", "reserved waiting answer")
-
-
-def strict(**fields):
-    return dict(type="object", properties=fields, required=[*fields], additionalProperties=False)  # noqa: C408
 
 
 def serve(client, model, db, customer, request, confirm, send_mail):

@@ -1,55 +1,5 @@
 """A model's first attempt, written with no sight of the solution or the tests."""
 
-import json
-from contextvars import ContextVar
-
-from .calls import UNKNOWN, Call, Result, Run, error_result
-from .l03_tool_gate import SchemaError
-from .l04_chat_tools import Message
-from .l09_guardrails import sendable
-from .l16_agent import Agent, Runner, perform
-from .store import Overtaken, Saved, Store, digest
-
-DENIED = error_result("denied", "a person said no, so this was not done")
-EXPIRED = error_result("expired", "this was not approved and started in time, so it was not done")
-UNFINISHED = ("", "needs_approval", "provider_error")  # the stop reasons of a run that can go on
-KEY: ContextVar[str] = ContextVar("KEY")
-
-
-def call_key() -> str:
-    """Given. Inside a tool: a key that is the same on every try of this call, and of no other."""
-    if (key := KEY.get(None)) is None:
-        raise SchemaError("call_key() is for a tool that writes, in a run begun with start()")
-    return key
-
-
-async def perform_with_key(ticket: str, call: Call) -> Result:
-    """Given. Lesson 16's `perform`, during which `call_key()` gives the ticket."""
-    token = KEY.set(ticket)
-    try:
-        return await perform(call)
-    finally:
-        KEY.reset(token)
-
-
-class Durable(Runner):
-    """Given. The runner that takes an agent's calls through a store."""
-
-    def __init__(self, store: Store, saved: Saved) -> None:
-        self.store, self.saved = store, saved
-
-    def is_ready(self, calls: list[Call]) -> bool:
-        return checkpoint(self.store, self.saved, calls)
-
-    async def perform(self, call: Call) -> Result:
-        return await perform_once(self.store, ticket_for(self.saved, call), call)
-
-
-async def start(agent: Agent, store: Store, run_id: str, messages: list[Message]) -> Run:
-    """Given. Begin a run. An id names one request: if it is taken, that run is resumed."""
-    store.create(run_id, Run(sendable(messages)))
-    return await resume(agent, store, run_id)
-
 
 def ticket_for(saved: Saved, call: Call) -> str:
     """Return a name for exactly this call of this run, which is the same in any process."""

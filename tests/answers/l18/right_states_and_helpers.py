@@ -1,44 +1,6 @@
 """Names each state of an entry, and matches on the name. Its tickets are UUIDs."""
 
 import uuid
-from contextvars import ContextVar
-
-from .calls import UNKNOWN, Run, error_result
-from .l16_agent import Runner, perform
-from .store import Overtaken
-
-DENIED = error_result("denied", "no")
-EXPIRED = error_result("expired", "too late")
-UNFINISHED = {"", "needs_approval", "provider_error"}
-KEY = ContextVar("KEY")
-
-
-def call_key():
-    return KEY.get()
-
-
-async def perform_with_key(ticket, call):
-    token = KEY.set(ticket)
-    try:
-        return await perform(call)
-    finally:
-        KEY.reset(token)
-
-
-class Durable(Runner):
-    def __init__(self, store, saved):
-        self.store, self.saved = store, saved
-
-    def is_ready(self, calls):
-        return checkpoint(self.store, self.saved, calls)
-
-    async def perform(self, call):
-        return await perform_once(self.store, ticket_for(self.saved, call), call)
-
-
-async def start(agent, store, run_id, messages):
-    store.create(run_id, Run(list(messages)))
-    return await resume(agent, store, run_id)
 
 
 def in_order(value):

@@ -1,44 +1,7 @@
 """The loss from its gradient, copies made through JSON, and no help from lesson 12."""
 
 import json
-from collections.abc import Callable, Sequence
-from math import fsum, isfinite, sqrt
-from typing import Any, Protocol
-
-from .l01_mutate_and_check import Task, mark_done
-from .l03_tool_gate import Refused, Tool, run_call
-from .l13_training_data import Reward
-from .l13_training_data import reward as strict_reward
-
-Case = dict[str, Any]  # {"prompt": …, "tasks": [...], "target_id": …}
-Try = dict[str, Any]  # {"arguments": the JSON that the model wrote, "tokens": [...], "mask": [...]}
-Policy = Callable[[str], Try]
-Rows = list[list[float]]  # for each try, a number for each of its tokens
-Masks = list[list[bool]]  # for each try, which of its tokens the model chose
-
-
-class Model(Protocol):
-    """Given. A policy that can be trained."""
-
-    def __call__(self, prompt: str, /) -> Try: ...
-
-    def logprobs(self, tries: Sequence[Try], /) -> Rows: ...
-
-    def learn(self, gradient: Rows, /) -> None:
-        """Move the weights against the loss's gradient for the last `logprobs`."""
-
-
-def execute(tasks: list[Task], arguments: str) -> None:
-    """Given. Run a call of `mark_done(ids)` on this list, in place, or raise `Refused`."""
-
-    def mark_each(ids: list[str]) -> None:
-        for task_id in ids:
-            tasks[:] = mark_done(tasks, task_id)
-
-    ids = {"type": "array", "items": {"type": "string", "enum": [task["id"] for task in tasks]}}
-    schema = {"type": "object", "properties": {"ids": ids}, "required": ["ids"]}
-    tool = Tool("mark_done", "", schema | {"additionalProperties": False}, mark_each)
-    run_call([tool], "mark_done", arguments)
+from math import fsum, sqrt
 
 
 def scored(tried, case, reward):
@@ -73,19 +36,6 @@ def policy_loss(logprobs, masks, advantages):
     slopes = loss_gradient(masks, advantages)
     places = ((i, j) for i, mask in enumerate(masks) for j, flag in enumerate(mask) if flag)
     return fsum(slopes[i][j] * logprobs[i][j] for i, j in places)
-
-
-def train_step(model: Model, cases: list[Case], reward: Reward, size: int) -> dict[str, Any]:
-    """Given. Try each case `size` times, and move the model towards each group's better tries."""
-    groups = [rollout(model, case, reward, size) for case in cases]
-    tries = [tried for group in groups for tried in group]
-    pushes = [push for group in groups for push in advantages([t["reward"] for t in group])]
-    masks = [tried["mask"] for tried in tries]
-    if not any(pushes):
-        return {"groups": groups, "loss": 0.0}
-    loss = policy_loss(model.logprobs(tries), masks, pushes)
-    model.learn(loss_gradient(masks, pushes))
-    return {"groups": groups, "loss": loss}
 
 
 def held_out(old, new, cases, trained_on, size):

@@ -1,47 +1,5 @@
 """A model's first attempt, written with no sight of the solution or the tests."""
 
-from collections.abc import Callable, Sequence
-from copy import deepcopy
-from math import isfinite
-from statistics import mean, pstdev
-from typing import Any, Protocol
-
-from .l01_mutate_and_check import Task, mark_done
-from .l03_tool_gate import Refused, Tool, run_call
-from .l12_evals import compare
-from .l13_training_data import Reward
-from .l13_training_data import reward as strict_reward
-
-Case = dict[str, Any]  # {"prompt": …, "tasks": [...], "target_id": …}
-Try = dict[str, Any]  # {"arguments": the JSON that the model wrote, "tokens": [...], "mask": [...]}
-Policy = Callable[[str], Try]
-Rows = list[list[float]]  # for each try, a number for each of its tokens
-Masks = list[list[bool]]  # for each try, which of its tokens the model chose
-
-
-class Model(Protocol):
-    """Given. A policy that can be trained."""
-
-    def __call__(self, prompt: str, /) -> Try: ...
-
-    def logprobs(self, tries: Sequence[Try], /) -> Rows: ...
-
-    def learn(self, gradient: Rows, /) -> None:
-        """Move the weights against the loss's gradient for the last `logprobs`."""
-
-
-def execute(tasks: list[Task], arguments: str) -> None:
-    """Given. Run a call of `mark_done(ids)` on this list, in place, or raise `Refused`."""
-
-    def mark_each(ids: list[str]) -> None:
-        for task_id in ids:
-            tasks[:] = mark_done(tasks, task_id)
-
-    ids = {"type": "array", "items": {"type": "string", "enum": [task["id"] for task in tasks]}}
-    schema = {"type": "object", "properties": {"ids": ids}, "required": ["ids"]}
-    tool = Tool("mark_done", "", schema | {"additionalProperties": False}, mark_each)
-    run_call([tool], "mark_done", arguments)
-
 
 def rollout(policy: Policy, case: Case, reward: Reward, size: int) -> list[Try]:
     """Let the policy try one case `size` times, and return each try with its reward."""
@@ -98,19 +56,6 @@ def loss_gradient(masks: Masks, advantages: list[float]) -> Rows:
         [-advantage / total if counts else 0.0 for counts in mask]
         for mask, advantage in zip(masks, advantages, strict=True)
     ]
-
-
-def train_step(model: Model, cases: list[Case], reward: Reward, size: int) -> dict[str, Any]:
-    """Given. Try each case `size` times, and move the model towards each group's better tries."""
-    groups = [rollout(model, case, reward, size) for case in cases]
-    tries = [tried for group in groups for tried in group]
-    pushes = [push for group in groups for push in advantages([t["reward"] for t in group])]
-    masks = [tried["mask"] for tried in tries]
-    if not any(pushes):
-        return {"groups": groups, "loss": 0.0}
-    loss = policy_loss(model.logprobs(tries), masks, pushes)
-    model.learn(loss_gradient(masks, pushes))
-    return {"groups": groups, "loss": loss}
 
 
 def held_out(

@@ -148,8 +148,8 @@ def test_the_capstone_is_audited_on_the_learners_own_modules(course):
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.id)
 def test_the_reference_is_a_copy_and_no_other_answer_is(lesson):
     assert is_copy(lesson.solution.read_bytes(), lesson.solution)
-    for path in (lesson.blank_starter, *right_answers(lesson)):
-        assert not is_copy(path.read_bytes(), lesson.solution), path
+    for source in (lesson.blank_starter.read_text("utf-8"), *right_answers(lesson).values()):
+        assert not is_copy(source.encode(), lesson.solution)
 
 
 def test_a_copy_is_seen_through_new_names_comments_and_wording():

@@ -10,7 +10,6 @@ import pytest
 from callcheck.classroom.borrowed import borrowed
 from callcheck.classroom.likeness_groups import ALIKE, share
 from callcheck.course import find, lessons
-from tests.answers import right_answers
 from tests.support.exports import INDEX, zipped
 from tools.disguises import TUNED_ON, disguised
 from tools.likeness_rates import answers, work
@@ -24,7 +23,7 @@ def ours(*ids):
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.id)
 def test_a_disguised_copy_is_alike_and_no_two_right_answers_are(lesson):
-    sources = [path.read_text("utf-8") for path in answers(lesson, "right_")]
+    sources = answers(lesson, "right_")
     works = [work(source, lesson) for source in sources]
     assert max(share(*pair) for pair in combinations(works, 2)) < ALIKE
     # The runs themselves, since a new lesson's answer may be too short to have a share.
@@ -38,7 +37,7 @@ def test_too_little_code_and_code_that_does_not_parse_are_like_nothing():
 
 
 def test_a_copy_is_found_among_other_code_but_a_beginning_is_not():
-    reference, other = (path.read_text("utf-8") for path in answers(L01, "right_canonical"))
+    reference, other = answers(L01, "right_canonical")
     padded = work(reference + other, L01)
     assert share(work(reference, L01), padded) == 1
     assert share(work(reference, L01, passes=False), padded) < ALIKE
@@ -59,8 +58,8 @@ def test_only_what_a_begun_capstone_needs_is_borrowed():
 
 @pytest.mark.slow
 def test_a_made_up_class(course):
-    reference, first, second = (path.read_text("utf-8") for path in answers(L01, "right_"))
-    capstone = {f"starter/{CAPSTONE.starter.name}": right_answers(CAPSTONE)[0].read_bytes()}
+    reference, first, second = answers(L01, "right_")
+    capstone = {f"starter/{CAPSTONE.starter.name}": answers(CAPSTONE, "right_")[1].encode()}
     handed = {
         "ada": ("Ada", first, {}),
         "ada-again": ("Ada", first, {}),

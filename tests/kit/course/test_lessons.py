@@ -30,11 +30,12 @@ def test_the_blank_starter_passes_no_test(grader, lesson):
 
 
 @pytest.mark.parametrize(
-    ("lesson", "path"),
-    [pytest.param(x, path, id=f"{x.id}-{path.stem}") for x in LESSONS for path in right_answers(x)],
+    ("lesson", "name"),
+    [pytest.param(x, name, id=f"{x.id}-{name}") for x in LESSONS for name in right_answers(x)],
 )
 @pytest.mark.slow
-def test_a_right_answer_passes(grader, lesson, path):
+def test_a_right_answer_passes(grader, lesson, name, tmp_path):
+    (path := tmp_path / lesson.starter.name).write_text(right_answers(lesson)[name], "utf-8")
     verdict = grader.run(lesson, path, "seed")
     assert verdict.passed, verdict.failures[0].message
 

@@ -300,8 +300,8 @@ def test_the_copy_passes_ruff_and_mypy(project, tmp_path):
 @pytest.mark.parametrize("round_", range(max(len(right_answers(x)) for x in lessons())))
 def test_the_safety_tests_pass_on_each_of_our_unlike_right_answers(chosen, tmp_path, round_):
     """Each copy is made of one right answer to every lesson, and each answer is in some copy."""
-    answers = {x.id: right_answers(x) for x in lessons()}
-    choice = chosen(**{x: y[round_ % len(y)].read_text("utf-8") for x, y in answers.items()})
+    answers = {x.id: [*right_answers(x).values()] for x in lessons()}
+    choice = chosen(**{x: y[round_ % len(y)] for x, y in answers.items()})
     assert choice.misfits == {}
     ours, package = reference(), choice.package
     theirs = [x.module for x in lessons() if x.module in package.modules]
