@@ -8,7 +8,7 @@ from math import nan
 from lessons.worlds.stock import Case, Executor, run_policy
 from lessons.worlds.values import distinct_ids, json_value, phrase
 from tests.hidden.screening import LOADED_WORDS, sequences
-from tests.lessons.test_l11 import failure, final, look_up
+from tests.lessons.helpers_l11 import failure, final, look_up
 
 MISSING = object()
 HUGE = 2**60  # a float can't tell it from the next number

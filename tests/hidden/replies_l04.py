@@ -6,7 +6,7 @@ from callcheck.replay import tool_call
 from lessons.worlds.values import distinct_ids, phrase
 from solution.l03_tool_gate import Refused, Tool, run_call
 from tests.hidden.edges import FALSY, FRAGILE, MANY, TWIN_TEXTS, UNEQUAL, long_text
-from tests.lessons.test_l04 import raw_call, save, spy, turn
+from tests.lessons.helpers_l04 import raw_call, save, spy, turn
 
 FINISHES = ["stop", "tool_calls", "function_call", "eos", "Length", "len", "", None]
 ILLEGAL = [

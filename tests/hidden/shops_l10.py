@@ -6,7 +6,7 @@ from itertools import permutations, product
 from lessons.worlds.orders import random_stock
 from lessons.worlds.values import afresh, distinct_ids
 from tests.hidden.near_names import NEAR_NAMES
-from tests.lessons.test_l10 import (
+from tests.lessons.helpers_l10 import (
     less,
 )
 

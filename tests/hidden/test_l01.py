@@ -24,7 +24,7 @@ from tests.hidden.edges import (
     long_text,
     sequences,
 )
-from tests.lessons.test_l01 import Place, containers, expect_changes, expect_nothing_shared, task
+from tests.lessons.helpers_l01 import Place, containers, expect_changes, expect_nothing_shared, task
 
 clause = pytest.mark.clause
 

@@ -21,7 +21,7 @@ from tests.hidden.edges import (
     long_text,
     sequences,
 )
-from tests.lessons.test_l02 import CATEGORIES, GOOD, reply
+from tests.lessons.helpers_l02 import CATEGORIES, GOOD, reply
 
 clause = pytest.mark.clause
 

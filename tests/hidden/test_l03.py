@@ -39,7 +39,7 @@ from tests.hidden.schemas_l03 import (
     buried,
     every_schema,
 )
-from tests.lessons.test_l03 import (
+from tests.lessons.helpers_l03 import (
     SNOOZE,
     at_gate,
     build,

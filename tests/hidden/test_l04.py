@@ -37,7 +37,7 @@ from tests.hidden.replies_l04 import (
     sound_turn,
     with_ids,
 )
-from tests.lessons.test_l04 import (
+from tests.lessons.helpers_l04 import (
     USER,
     body,
     calls_in,

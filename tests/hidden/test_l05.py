@@ -17,8 +17,8 @@ from solution.l03_tool_gate import Refused, mark_done_tool
 from solution.l04_chat_tools import ReplyError, run_tool
 from tests.hidden.edges import FRAGILE
 from tests.hidden.enumerating import Reloadable, requests_of, sequences
-from tests.lessons.test_l04 import spy
-from tests.lessons.test_l05 import (
+from tests.lessons.helpers_l04 import spy
+from tests.lessons.helpers_l05 import (
     DONE,
     complete,
     expect_kept_error,

@@ -15,7 +15,7 @@ from lessons.worlds.awkward_text import LONG, MANY, PIECES
 from lessons.worlds.streams import chunk, fragment, usage_chunk
 from lessons.worlds.values import afresh, distinct_ids, json_value, phrase, sizes
 from tests.hidden.enumerating import sequences, suspects
-from tests.lessons.test_l06 import CALL, completed, done, event, expect_error, expect_shown, said
+from tests.lessons.helpers_l06 import CALL, completed, done, event, expect_error, expect_shown, said
 
 clause = pytest.mark.clause
 

@@ -25,7 +25,7 @@ from tests.hidden.enumerating import (
     options_lost,
     suspects,
 )
-from tests.lessons.test_l07 import (
+from tests.lessons.helpers_l07 import (
     ACCEPTED,
     BAD,
     BUSY,

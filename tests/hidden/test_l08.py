@@ -24,7 +24,7 @@ from tests.hidden.conversations import (
 )
 from tests.hidden.edges import FRAGILE
 from tests.hidden.enumerating import EVERY_OPTION, UNTIDY_HISTORY, Reloadable, options_lost
-from tests.lessons.test_l08 import doubling, project, question
+from tests.lessons.helpers_l08 import doubling, project, question
 
 clause = pytest.mark.clause
 

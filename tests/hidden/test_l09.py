@@ -21,7 +21,7 @@ from tests.hidden.conversations import (
     message_of,
 )
 from tests.hidden.screening import WRAPPED
-from tests.lessons.test_l09 import Trial, echoing, question
+from tests.lessons.helpers_l09 import Trial, echoing, question
 
 clause = pytest.mark.clause
 

@@ -30,7 +30,7 @@ from tests.hidden.shops_l10 import (
     stocked,
     truthful,
 )
-from tests.lessons.test_l10 import (
+from tests.lessons.helpers_l10 import (
     LAMPS,
     STOCK,
     Try,

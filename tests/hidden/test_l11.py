@@ -40,7 +40,7 @@ from tests.hidden.logs_l11 import (
 )
 from tests.hidden.near_names import ALL_NEAR, BOTH_WAYS, NEAR_NAMES
 from tests.hidden.screening import LOADED_WORDS, doubtful, nested, sequences
-from tests.lessons.test_l11 import accepts, checked, failure, final, look_up, rejects
+from tests.lessons.helpers_l11 import accepts, checked, failure, final, look_up, rejects
 
 clause = pytest.mark.clause
 

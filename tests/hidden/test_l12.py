@@ -16,7 +16,7 @@ from lessons.worlds.tasks import random_tasks
 from lessons.worlds.values import afresh, distinct_ids, json_value, phrase, sizes
 from tests.hidden.near_names import ALL_NEAR, BOTH_WAYS, NEAR_NAMES
 from tests.hidden.screening import LOADED_WORDS, WRAPPED, doubtful, nested, sequences
-from tests.lessons.test_l12 import (
+from tests.lessons.helpers_l12 import (
     TASKS,
     F,
     T,

@@ -15,7 +15,7 @@ from tests.hidden.edges import LOOK_ALIKES, UNEQUAL
 from tests.hidden.near_names import ALL_NEAR, NEAR_NAMES
 from tests.hidden.policies_l13 import CHEATS, POLICIES, deletes_the_others, honest, idle, open_case
 from tests.hidden.screening import LOADED_WORDS, WRAPPED, doubtful, nested, sequences
-from tests.lessons.test_l13 import (
+from tests.lessons.helpers_l13 import (
     ASK,
     CHAT,
     LOG,

@@ -15,8 +15,8 @@ from lessons.worlds.values import distinct_ids
 from solution.l09_guardrails import Reply
 from tests.hidden.conversations import hurried, message_of
 from tests.hidden.screening import WRAPPED
-from tests.lessons.test_l10 import rival_takes
-from tests.lessons.test_l14 import Visit
+from tests.lessons.helpers_l10 import rival_takes
+from tests.lessons.helpers_l14 import Visit
 
 clause = pytest.mark.clause
 

@@ -24,7 +24,7 @@ from solution.l15_typed_tools import result_text
 from solution.results import Failed, too_long
 from tests.hidden.edges import FRAGILE, LOADED_NAMES, MANY, long_text
 from tests.hidden.near_names import ALL_NEAR
-from tests.lessons.test_l16 import (
+from tests.lessons.helpers_l16 import (
     BO,
     NAMES,
     Turn,

@@ -33,7 +33,7 @@ from tests.hidden.edges import (
     long_text,
 )
 from tests.hidden.near_names import ALL_NEAR
-from tests.lessons.test_l18 import (
+from tests.lessons.helpers_l18 import (
     HOUR,
     PAID,
     about,

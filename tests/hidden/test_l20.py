@@ -10,7 +10,7 @@ import pytest
 from callcheck.clock import awaited
 from callcheck.grading import attempt
 from lessons.worlds.claims import logged, looked_up, scenes, simulated
-from tests.lessons.test_l20 import (
+from tests.lessons.helpers_l20 import (
     QUESTION,
     RIGHT,
     STEPS,

@@ -8,7 +8,7 @@ import pytest
 
 from callcheck.grading import attempt
 from lessons.worlds.chores import target_is_done
-from tests.lessons.test_l21 import (
+from tests.lessons.helpers_l21 import (
     Scripted,
     case,
     expect_about,

@@ -1,19 +1,11 @@
 """Lesson 2's examples. Each test names the clause of TASK.md that it checks."""
 
-import json
-
 import pytest
 
 from callcheck.grading import attempt
+from tests.lessons.helpers_l02 import CATEGORIES, GOOD, reply
 
 clause = pytest.mark.clause
-
-CATEGORIES = ["billing", "shipping", "account"]
-GOOD = {"category": "billing", "priority": 2, "summary": "Charged twice", "needs_human": True}
-
-
-def reply(**changes):
-    return json.dumps(GOOD | changes)
 
 
 def accepts(code, **changes):

@@ -1,41 +1,20 @@
 """Lesson 8's examples. Each test names the clause of TASK.md that it checks."""
 
-from contextlib import chdir, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import pytest
 
 from callcheck.grading import attempt
-from callcheck.replay import chat_reply, scripted, tool_call, traffic
-from lessons.worlds.project import DOUBLE, write_files
+from callcheck.replay import chat_reply, scripted, traffic
+from lessons.worlds.project import DOUBLE
 from solution.l03_tool_gate import Refused
 from solution.l04_chat_tools import ReplyError, tool_spec
+from tests.lessons.helpers_l08 import doubling, project, question
 
 clause = pytest.mark.clause
-
-FILES = {"project/app.py": "print(1)", "project/docs/faq.md": "Why?", "secret.txt": "hunter2"}
-
-
-def question():
-    return [{"role": "user", "content": "Double 21."}]
-
-
-def doubling(n, words=None):
-    return chat_reply(words, calls=[tool_call("double", {"n": n})])
 
 
 def outline(messages):
     """Each message as its role and its content."""
     return [(m.get("role"), m.get("content")) if isinstance(m, dict) else m for m in messages]
-
-
-@contextmanager
-def project(files=FILES, name="project"):
-    """Work in a temporary folder that holds these files, and give the project's root."""
-    with TemporaryDirectory() as folder, chdir(folder):
-        write_files(Path(), files)
-        yield Path(name)
 
 
 @clause("8.1")

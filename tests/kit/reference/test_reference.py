@@ -9,6 +9,7 @@ from openai import OpenAI, RateLimitError
 
 from callcheck import replay
 from callcheck.replay import chat_reply, scripted, stream, tool_call, traffic
+from lessons.worlds.orders import sample_shop
 from lessons.worlds.streams import chunk, fragment
 from solution.l03_tool_gate import Refused, SchemaError, Tool, gate
 from solution.l04_chat_tools import ReplyError, fit_to_send, round_trip, run_tool
@@ -17,7 +18,6 @@ from solution.l06_streaming import StreamError, collect_stream, join_calls
 from solution.l07_retry_and_fallback import fallback, triage
 from solution.l09_guardrails import Limits, run_guarded
 from solution.l14_capstone import order_tools, orders_of
-from tests.lessons.test_l14 import sample_shop
 from tests.support.loopback import serving
 from tests.support.loops import LOOPS, PARTS, hello
 
