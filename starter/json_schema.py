@@ -15,9 +15,9 @@ from typing import Any
 from pydantic_core import SchemaError as BadPattern
 from pydantic_core import SchemaValidator, core_schema
 
+from .arguments import as_object
 from .l03_tool_gate import Refused, SchemaError
 from .l09_guardrails import sendable
-from .l15_typed_tools import as_object
 from .replies import Json
 
 BRANCHES = ("allOf", "anyOf", "oneOf")

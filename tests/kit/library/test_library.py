@@ -29,6 +29,7 @@ from callcheck.terminal.arguments import parse
 from callcheck.words import topic
 from tests.answers import right_answers
 from tests.support.loopback import serving
+from tests.support.releases import unpacked
 
 PROGRAM = """
 import importlib, importlib.util, pkgutil, sys
@@ -309,3 +310,15 @@ def test_the_safety_tests_pass_on_each_of_our_unlike_right_answers(chosen, tmp_p
     write_all(tmp_path / "copy", project_files(package))
     succeeds("-m", "ruff", "check", "--select", "F", cwd=tmp_path / "copy")
     succeeds("-m", "pytest", "tests", "support_agent/test_support.py", cwd=tmp_path / "copy")
+
+
+@pytest.mark.slow
+def test_they_pass_on_released_modules_whose_given_code_has_since_moved(chosen, tmp_path):
+    release = unpacked("82d041c", tmp_path / "release")
+    moved = [*map(find, ["l06", "l12", "l15", "l19"])]
+    old = {x.id: (release / "solution" / x.solution.name).read_text("utf-8") for x in moved}
+    choice = chosen(**old)
+    assert choice.misfits == {}
+    write_all(tmp_path / "copy", project_files(choice.package))
+    succeeds("-m", "ruff", "check", "--select", "F", cwd=tmp_path / "copy")
+    succeeds("-m", "pytest", "tests", cwd=tmp_path / "copy")
