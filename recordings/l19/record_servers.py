@@ -17,7 +17,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from solution.jsonrpc import Channel, ServerError, spawn
-from solution.l19_mcp import HELLO, META, call_tool, meet
+from solution.l19_mcp import call_tool, meet
+from solution.mcp_protocol import HELLO, META
 from solution.replies import Json
 
 HERE = Path(__file__).parent

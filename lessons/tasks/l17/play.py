@@ -23,11 +23,10 @@ from callcheck.notebook import (
 )
 from callcheck.notebook.pictures import ROLE_TONES
 from callcheck.notebook.views import TONES
-from callcheck.replay.recording import CHAT
+from callcheck.replay.recording import CHAT, Json
 from callcheck.replay.rules import refusal
 from lessons.worlds.long_chat import (
     GREETING,
-    Json,
     Summarise,
     requests_under,
     shared_prefix,
