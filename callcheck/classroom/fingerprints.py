@@ -15,31 +15,38 @@ UNPARSED = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 def fingerprint(source: bytes, lesson: Lesson) -> Fingerprint:
     """Empty for a module that doesn't parse."""
-    has_blank, runs = starter_of(lesson.blank_starter.read_bytes())
+    files = lesson.blank_starter, *lesson.given_modules
+    has_blank, runs = starter_of(*(path.read_bytes() for path in files))
     try:
         tree = ast.parse(decode(source))
         # Given code is left out by name, since an older starter's may differ from today's.
-        own = [node for name, node in parts(tree) if has_blank.get(name, not says_given(node))]
+        given = set(marked_as_given(tree))
+        own = [x for name, x in parts(tree) if has_blank.get(name, name.split(".")[0] not in given)]
         return runs_in(tree, own) - runs
     except UNPARSED:
         return frozenset()
 
 
 @cache
-def starter_of(blank: bytes) -> tuple[dict[str, bool], Fingerprint]:
+def starter_of(blank: bytes, *given: bytes) -> tuple[dict[str, bool], Fingerprint]:
     """Whether each of its definitions has a blank to fill, and the runs that it comes with."""
     found = [*parts(tree := ast.parse(decode(blank)))]
     has_blank = {name: "NotImplementedError" in ast.unparse(node) for name, node in found if name}
     imports = (node for node in tree.body if isinstance(node, ast.ImportFrom) and node.level)
-    # What it imports from a given module, an older starter may have defined.
+    # What it imports, and what is now in a given module, an older starter may have defined.
+    moved = (name for source in given for name, _ in parts(ast.parse(decode(source))) if name)
+    has_blank = dict.fromkeys(moved, False) | has_blank
     has_blank |= {alias.name: False for node in imports for alias in node.names}
     return has_blank, runs_in(tree, [node for _, node in found])
 
 
-def says_given(node: ast.stmt) -> bool:
-    """As a helper does that was in an older starter, and has since moved out."""
-    text = isinstance(node, ast.FunctionDef) and ast.get_docstring(node)
-    return str(text).startswith("Given.")
+def marked_as_given(tree: ast.Module) -> Iterator[str]:
+    """As a helper or a class is that was in an older starter, and has since moved or changed."""
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            is_given = (ast.get_docstring(node) or "").startswith("Given.")
+            if is_given:
+                yield node.name
 
 
 def parts(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, ast.stmt]]:

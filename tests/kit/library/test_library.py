@@ -29,6 +29,7 @@ from callcheck.terminal.arguments import parse
 from callcheck.words import topic
 from tests.answers import right_answers
 from tests.support.loopback import serving
+from tests.support.releases import unpacked
 
 PROGRAM = """
 import importlib, importlib.util, pkgutil, sys
@@ -300,8 +301,8 @@ def test_the_copy_passes_ruff_and_mypy(project, tmp_path):
 @pytest.mark.parametrize("round_", range(max(len(right_answers(x)) for x in lessons())))
 def test_the_safety_tests_pass_on_each_of_our_unlike_right_answers(chosen, tmp_path, round_):
     """Each copy is made of one right answer to every lesson, and each answer is in some copy."""
-    answers = {x.id: right_answers(x) for x in lessons()}
-    choice = chosen(**{x: y[round_ % len(y)].read_text("utf-8") for x, y in answers.items()})
+    answers = {x.id: [*right_answers(x).values()] for x in lessons()}
+    choice = chosen(**{x: y[round_ % len(y)] for x, y in answers.items()})
     assert choice.misfits == {}
     ours, package = reference(), choice.package
     theirs = [x.module for x in lessons() if x.module in package.modules]
@@ -309,3 +310,15 @@ def test_the_safety_tests_pass_on_each_of_our_unlike_right_answers(chosen, tmp_p
     write_all(tmp_path / "copy", project_files(package))
     succeeds("-m", "ruff", "check", "--select", "F", cwd=tmp_path / "copy")
     succeeds("-m", "pytest", "tests", "support_agent/test_support.py", cwd=tmp_path / "copy")
+
+
+@pytest.mark.slow
+def test_they_pass_on_released_modules_whose_given_code_has_since_moved(chosen, tmp_path):
+    release = unpacked("82d041c", tmp_path / "release")
+    moved = [*map(find, ["l06", "l12", "l15", "l19"])]
+    old = {x.id: (release / "solution" / x.solution.name).read_text("utf-8") for x in moved}
+    choice = chosen(**old)
+    assert choice.misfits == {}
+    write_all(tmp_path / "copy", project_files(choice.package))
+    succeeds("-m", "ruff", "check", "--select", "F", cwd=tmp_path / "copy")
+    succeeds("-m", "pytest", "tests", cwd=tmp_path / "copy")
