@@ -13,6 +13,8 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles the 
 os.environ.pop("LC_ALL", None)
 os.environ["LC_MESSAGES"] = "C"  # they expect English, unless they ask for Chinese
 os.environ["OPENAI_API_KEY"] = "not-a-real-key"
+# Any pytest that a test starts would otherwise spend a second on each of these.
+os.environ["PYTEST_ADDOPTS"] = "-p no:nbval -p no:hypothesispytest"
 os.environ["no_proxy"] = "127.0.0.1,localhost"
 
 

@@ -34,10 +34,10 @@ def show(value: Any, depth: int = 8) -> str:
     kind = type(value).__name__
     if kind in ("OpenAI", "AsyncOpenAI"):
         return "client"
-    if kind in ("Tool", "TypedTool"):
-        return f"Tool({getattr(value, 'name', '')!r}, …)"
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         names = [field.name for field in dataclasses.fields(value) if field.repr]
+        if {"name", "parameters"} <= set(names):  # A tool's schema would fill the card.
+            return f"{kind}({getattr(value, 'name', '')!r}, …)"
         fields = (f"{name}={show(getattr(value, name, None), depth - 1)}" for name in names)
         return clip(f"{kind}({', '.join(fields)})")
     if callable(value) and hasattr(value, "__name__"):

@@ -18,6 +18,8 @@ UNCACHED = {"ttlMs": 0, "cacheScope": "public"}
 
 def answer(method: str, params: Json) -> Json:
     version = params.get("_meta", {}).get("io.modelcontextprotocol/protocolVersion")
+    if method == "initialize":  # from a client that is older, or whose probe ran out of time
+        version = params.get("protocolVersion")
     if version is None:
         return error(-32602, f"Each request must give the version {VERSION} in its _meta")
     if version != VERSION:

@@ -12,6 +12,7 @@ export class Lesson {
   states = []; // of its steps
   phase = "starting"; // a key of words/page.toml
   round = 0; // how often Python has started
+  inHand = []; // the cells that have been run by hand, and haven't ended, oldest first
 
   constructor(page, panel, about) {
     Object.assign(this, { page, panel, about });
@@ -141,12 +142,13 @@ export class Lesson {
     const timer = setTimeout(() => this.set({ overdue: true }), OVERDUE);
     try {
       cell.answered(sourceOf(cell));
-      this.inHand = cell;
+      this.inHand.push(cell);
       return await run();
     } finally {
       clearTimeout(timer);
-      cell.setRunning(false);
-      this.set({ overdue: false, inHand: null });
+      this.inHand.splice(this.inHand.indexOf(cell), 1);
+      cell.setRunning(this.inHand.includes(cell));
+      this.set({ overdue: false });
     }
   }
 

@@ -4,6 +4,7 @@
 import { WIDGET } from "./kernel.js";
 
 const PAUSE = 500; // milliseconds after the last key
+const LONG_AGO = new Date(0).toISOString();
 
 const typed = (cells) => JSON.stringify(cells.map((cell) => [cell.source].flat().join("")));
 
@@ -57,7 +58,6 @@ export function guardNotebooks(page) {
   const { pages, backups } = page.course;
   const [get, save] = [contents.get.bind(contents), contents.save.bind(contents)];
   const seen = new Map(); // each notebook's text, as this tab last read or wrote it
-  const dates = new Map(); // and when
 
   page.backUp = async (model) => {
     const time = new Date().toISOString().replace(/\D/g, "");
@@ -70,13 +70,9 @@ export function guardNotebooks(page) {
   contents.get = async (path, options) => {
     const model = await get(path, options);
     if (!(path in pages)) return model;
-    // Jupyter would ask which tab's copy to lose. `save` keeps both.
-    const date = dates.get(path) ?? model.last_modified;
-    if (!model.content) return { ...model, last_modified: date, hash: undefined };
-    if (model.content.cells) {
-      seen.set(path, typed(model.content.cells));
-      dates.set(path, model.last_modified);
-    }
+    // If the file looked newer, Jupyter would ask which tab's copy to lose. `save` keeps both.
+    if (!model.content) return { ...model, last_modified: LONG_AGO, hash: undefined };
+    if (model.content.cells) seen.set(path, typed(model.content.cells));
     return model;
   };
 
@@ -91,7 +87,6 @@ export function guardNotebooks(page) {
     }
     const saved = await save(path, options);
     if (cells && path in pages) seen.set(path, typed(cells));
-    dates.set(path, saved.last_modified);
     return saved;
   };
 }

@@ -43,7 +43,7 @@ export async function plugin(page) {
     page.bar.tell([say(why)]);
     const panel = panelOf(id);
     if (!panel) return page.app.serviceManager.kernels.shutdown(id);
-    const cell = page.lesson?.panel === panel && page.lesson.inHand;
+    const cell = page.lesson?.panel === panel && page.lesson.inHand[0];
     await panel.sessionContext.restartKernel();
     // The stuck Python never stored the learner's save. Any other cell would get stuck again.
     if (check && cell?.hasClass?.("callcheck-exercise") && !cell.isEdited()) cell.run();

@@ -1,4 +1,4 @@
-"""nbval runs every notebook. It can't see widgets: test_widgets.py and test_browser.py do."""
+"""nbval runs every notebook. It can't see widgets, which test_widgets_in_chromium.py presses."""
 
 import os
 import subprocess
@@ -12,7 +12,7 @@ from callcheck import ROOT
 from callcheck.course import edition, lessons
 from callcheck.grading.loader import short_path
 from callcheck.setup.installer import KERNEL_CONFIG
-from callcheck.words import LANGUAGES, topic
+from callcheck.words import LANGUAGES, TRANSLATIONS, topic
 from tools.notebooks import once_more, paths, read
 
 each_edition = pytest.mark.parametrize("language", LANGUAGES)
@@ -35,7 +35,7 @@ def book(folder, twice, most):
     """An edition's notebooks end to end, so that the slow imports are paid for once.
 
     Each starts with no names defined. With `twice`, its cells are then run again, and must give
-    the same outputs. test_browser.py gives each a kernel of its own.
+    the same outputs.
     """
     notebooks = [read(path) for path in sorted(folder.glob("[0-9][0-9]_*.ipynb"))]
     assert len(notebooks) == 1 + len(lessons())
@@ -107,6 +107,7 @@ def test_untouched_they_give_the_saved_outputs(course, language):
 
 
 @pytest.mark.slow
-@each_edition
+@pytest.mark.parametrize("language", TRANSLATIONS)
 def test_solved_they_run(solved_course, language):
+    """The English ones are run solved in Chromium, each in a kernel of its own."""
     nbval(solved_course, language, "--nbval-lax")

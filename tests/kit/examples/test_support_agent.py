@@ -1,5 +1,6 @@
 """The example in lessons/support_agent: its recorded test, its command line and its server."""
 
+import asyncio
 import json
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from lessons.support_agent import agent, policy_server
 from lessons.support_agent.__main__ import main
 from lessons.support_agent.models import api_at
 from lessons.support_agent.shop import ORDERS, Payments
-from solution import Refused
+from solution import Refused, mcp_protocol, review
 from tests.library.wire import Turn
 from tests.support.loopback import serving
 from tests.support.providers import like_openai
@@ -168,7 +169,8 @@ def test_refunds_never_add_up_to_more_than_the_price(payments):
 @pytest.mark.parametrize(
     ("method", "version", "code"),
     [
-        ("initialize", None, -32602),
+        ("tools/list", None, -32602),
+        ("initialize", None, -32022),
         ("tools/list", "2099-01-01", -32022),
         ("tools/call", policy_server.VERSION, -32602),
         ("prompts/list", policy_server.VERSION, -32601),
@@ -176,7 +178,13 @@ def test_refunds_never_add_up_to_more_than_the_price(payments):
 )
 def test_the_policy_server_refuses_what_it_doesnt_know(method, version, code):
     params = {"_meta": {"io.modelcontextprotocol/protocolVersion": version}}
+    params["protocolVersion"] = "2025-11-25"
     assert policy_server.answer(method, params)["error"]["code"] == code
+
+
+def test_the_policy_server_is_reached_though_it_starts_too_slowly_for_the_probe(monkeypatch):
+    monkeypatch.setattr(mcp_protocol, "PROBE_SECONDS", 0.001)
+    assert "read_policy" in str(asyncio.run(review(agent.POLICY_SERVER)))
 
 
 def test_a_failed_recording_shows_a_streams_words_and_calls():

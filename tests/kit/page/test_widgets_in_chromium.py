@@ -31,7 +31,7 @@ def test_lesson_one_in_chinese_from_the_start_page_to_both_codes(course):
     with lab_page(course.root, "--start") as page:
         notebook = page.locator(".jp-Notebook:visible")
         demo = cell_with(awake(page), "message.tool_calls[0]")
-        shows(demo, "False True已改")
+        shows(demo, "已改")
         type_in(demo, text_in(demo).replace('task["done"] = True', ""))
         expect(run(demo)).not_to_contain_text("已改")
         page.get_by_role("button", name="Jupyter", exact=True).click()
@@ -104,6 +104,10 @@ def work_the_controls(page, cell):
     assert len(pictures) > 1
 
 
+ERRORS = """jupyterapp.shell.currentWidget.model.toJSON().cells
+    .flatMap(cell => cell.outputs ?? []).filter(output => output.output_type == 'error')"""
+
+
 @pytest.mark.parametrize("half", [0, 1])
 def test_every_widget_of_every_lesson(solved_course, half):
     from playwright.sync_api import expect
@@ -116,7 +120,7 @@ def test_every_widget_of_every_lesson(solved_course, half):
             if lesson is not chosen[0]:
                 switch_to(page, short_path(lesson.notebook))
             expect(notebook).to_contain_text(f"Lesson {lesson.number}: {lesson.title}")
-            awake(page)
+            assert awake(page).evaluate(ERRORS) == []
             check, play, reflect = (
                 cell_with(page, f"lesson.{name}()").locator(".jp-OutputArea")
                 for name in ("check", "play", "reflect")

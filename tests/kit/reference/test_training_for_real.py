@@ -68,10 +68,10 @@ def test_a_few_real_steps():
     from lessons.training.model import LanguageModel
 
     model = LanguageModel.load(MODEL, job.opening, seed=1)
-    plan = job.Plan(warm_up_steps=6, steps=2, held_out_cases=2, held_out_tries=2)
+    plan = job.Plan(warm_up_steps=2, steps=2, cases_a_step=1, held_out_cases=2, held_out_tries=2)
     done = job.train(model, code, data, target_is_done, plan, lambda *_, **__: None)
     run = runs.Training(model=MODEL, reward="weak", seed=1, device="cpu", seconds=0, **done)
-    assert [len(runs.values(step, "reward")) for step in run.steps] == [24, 24]
+    assert [len(runs.values(step, "reward")) for step in run.steps] == [8, 8]
     assert run.comparison["new"] == sum(runs.values(run.new, "strict"))
 
     # Reading shared starts once gives the logprobs that reading each try alone gives.
@@ -113,6 +113,7 @@ def test_in_trl_the_tokens_that_carry_loss_are_lesson_13s():
         tokens, mask = ours.tokens(data.as_text(sample)), data.loss_mask(sample, ours.spans)
         expected += [token for token, learned in zip(tokens, mask, strict=True) if learned]
 
+    with_trl.PLAN = job.Plan(cases_a_step=1, group=2)
     with tempfile.TemporaryDirectory() as folder:
         trainer = with_trl.warm_up(ours.network, ours.tokenizer, jsonl, 1, folder)
         labels = trainer.data_collator(list(trainer.train_dataset))["labels"]

@@ -10,6 +10,7 @@ import pytest
 def tool(course, *arguments):
     command = [sys.executable, "-m", f"tools.{arguments[0]}", *arguments[1:]]
     env = os.environ | {"CALLCHECK_NEED_HISTORY": ""}  # a copy has none
+    env["PYTEST_XDIST_AUTO_NUM_WORKERS"] = "0"  # Each would collect every test again.
     return subprocess.run(command, cwd=course.root, env=env, capture_output=True, encoding="utf-8")
 
 
@@ -28,7 +29,8 @@ def clone(course):
 
 
 @pytest.mark.slow
-def test_a_reworded_hint_takes_one_command(clone):
+def test_a_reworded_hint_takes_one_command(clone, monkeypatch):
+    monkeypatch.setenv("PYTEST_ADDOPTS", f"{os.environ['PYTEST_ADDOPTS']} tests/lessons")
     edit(clone, "lessons/tasks/l01/lesson.toml", "Copy first, then", "Copy first, and then")
     assert "lesson.toml has changed" in tool(clone, "refresh", "--check").stderr
 
