@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from callcheck.course import is_lesson_module
+from callcheck.course.lesson import id_in, is_lesson_module
 from callcheck.files import (
     MB,
     back_up,
@@ -46,13 +46,13 @@ def course_files() -> dict[str, Path]:
 
 
 def blank_of(module: str) -> str:
-    return f"lessons/tasks/{Path(module).name[:3]}/starter.py"
+    return f"lessons/tasks/{id_in(module)}/starter{'_tests' * ('tests/' in module)}.py"
 
 
 def starters(files: dict[str, Path]) -> dict[str, Path]:
     """Each starter, from its one source: no edit to starter/ is ever handed on."""
-    solutions = (Path(name).name for name in files if name.startswith("solution/"))
-    modules = sorted(filter(is_lesson_module, solutions))
+    solutions = (name.removeprefix("solution/") for name in files if name.startswith("solution/"))
+    modules = sorted(x for x in solutions if is_lesson_module(x) or x.startswith("tests/test_"))
     return {f"starter/{module}": files[blank_of(module)] for module in modules}
 
 

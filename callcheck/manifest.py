@@ -12,16 +12,16 @@ from callcheck.words import TRANSLATIONS, say
 
 MANIFEST = "callcheck/manifest.json"  # written by `python -m tools.refresh`
 GUARDED = (
-    *("verify.py", "callcheck", "lessons/tasks", "lessons/worlds"),
+    *("verify.py", "callcheck", "lessons/cases", "lessons/tasks", "lessons/worlds"),
     *(f"lessons/{language}/tasks" for language in TRANSLATIONS),
-    *("recordings", "solution", "tests/hidden", "tests/lessons"),
+    *("recordings", "solution", "tests/answers", "tests/hidden", "tests/lessons"),
 )
 # Of the files there, those that a verdict rests on: not pictures, audits, READMEs or captures.
 COUNTED = re.compile(
     r"(?!callcheck/(board|browser|cells|classroom|library|notebook|page|site)/)"
-    r"(verify|callcheck/.*|lessons/worlds/.*|solution/.*|tests/.*)\.py"
-    r"|callcheck/words/.*\.toml|recordings/.*\.jsonl?"
-    r"|lessons/.*/(TASK\.md|lesson\.toml|starter\.py)"
+    r"(verify|callcheck/.*|lessons/(cases|worlds)/.*|solution/.*|tests/.*)\.py"
+    r"|(callcheck/words/.*|tests/answers/.*/wrong)\.toml|recordings/.*\.jsonl?"
+    r"|lessons/.*/(TASK\.md|(lesson|review)\.toml|starter(_tests)?\.py)"
 )
 MOST_LISTED = 20
 COARSEST_CLOCK = 2  # seconds, within which a file system may give two writes one time

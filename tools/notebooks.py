@@ -22,7 +22,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from callcheck import ROOT
-from callcheck.course import Lesson, edition, find, lessons, start_page
+from callcheck.course import Lesson, edition, find, start_page, with_a_page
 from callcheck.notebook.panel import WIDGET_VIEW
 from callcheck.page.shipped import SHIPPED
 from callcheck.words import LANGUAGES
@@ -55,17 +55,20 @@ def shipped() -> dict[Path, str]:
 
 def lesson_of(path: Path) -> Lesson | None:
     """None for a start page."""
-    found = (x for language in LANGUAGES for x in lessons(language) if x.notebook == path)
+    found = (x for language in LANGUAGES for x in with_a_page(language) if x.notebook == path)
     return next(found, None)
 
 
 def run(path: Path, copy: Path) -> None:
     notebook, code = read(path), english_code(path)
+    if lesson := lesson_of(path):
+        notebook.cells = shape.with_review(lesson, notebook.cells)
+        code = code if lesson.language != "en" else [cell.source for cell in code_cells(notebook)]
     if len(code) != len(code_cells(notebook)):
         sys.exit(f"{path} needs {len(code)} code cells, as the English notebook has.")
     for cell, source in zip(code_cells(notebook), code, strict=True):
         cell.source = source
-    if lesson := lesson_of(path):
+    if lesson:
         notebook.cells = shape.derived_cells(lesson, notebook.cells)
     cells = notebook.cells
     again = once_more(notebook) if path.parent == edition("en") else []
@@ -86,7 +89,7 @@ def run(path: Path, copy: Path) -> None:
     notebook.cells = cells
     notebook.metadata = nbformat.from_dict(METADATA)  # type: ignore[no-untyped-call]
     for number, cell in enumerate(notebook.cells):
-        cell.id = f"l{path.name[:2]}-{number:02}"
+        cell.id = f"{lesson.id if lesson else 'l00'}-{number:02}"
     nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
     for first, second in zip(reversed(code_cells(notebook)), again, strict=False):
         if shown(first) != shown(second):
@@ -119,7 +122,8 @@ def faults_of(path: Path) -> Iterator[str]:
         yield "has other code than the English notebook; run `python -m tools.refresh` on it"
     if any(cell.metadata != shape.metadata_of(cell.source) for cell in code_cells(read(path))):
         yield "hides the wrong cells; run `python -m tools.refresh` on it"
-    tokens = tokenize.generate_tokens(StringIO("\n".join(code)).readline)
+    own = [text for text in code if not text.startswith("%%")]  # A starter is in English anyway.
+    tokens = tokenize.generate_tokens(StringIO("\n".join(own)).readline)
     if any(token.type == tokenize.COMMENT for token in tokens):
         yield "has a comment in a code cell, where it can't be translated"
     if lesson := lesson_of(path):
@@ -130,7 +134,7 @@ def paths(ids: Sequence[str] = (), languages: Sequence[str] = LANGUAGES) -> list
     found = (
         start_page(language) if typed == "l00" else find(typed, language).notebook
         for language in languages
-        for typed in ids or ["l00", *(lesson.id for lesson in lessons())]
+        for typed in ids or ["l00", *(lesson.id for lesson in with_a_page())]
     )
     return list(dict.fromkeys(found))
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from callcheck import ROOT, CallcheckError
-from callcheck.course import Lesson, find, is_lesson_module, lessons
+from callcheck.course import Lesson, assignments, find, is_lesson_module, lessons, with_a_page
 from callcheck.grading.loader import short_path
 from callcheck.words import TRANSLATIONS
 from tools import manifest, notebooks, schemas, translations
@@ -37,12 +37,17 @@ def text_of(path: Path) -> str | None:
     return path.read_text("utf-8") if path.is_file() else None
 
 
+def blanks() -> dict[Path, Path]:
+    return {path: blank for each in assignments() for path, blank in each.blanks.items()}
+
+
 def starters() -> Files:
     files = {}
     for lesson in lessons():
-        files[lesson.blank_starter] = blank = blank_of(lesson)
-        if text_of(lesson.starter) in (None, text_of(lesson.blank_starter)):  # or it is work
-            files[lesson.starter] = blank
+        files[lesson.blank_starter] = blank_of(lesson)
+    for path, blank in blanks().items():
+        if text_of(path) in (None, text_of(blank), git("show", f"HEAD:./{short_path(blank)}")):
+            files[path] = files.get(blank) or blank.read_text("utf-8")  # Anything else is work.
     for path in ROOT.glob("solution/[!_]*.py"):
         if not is_lesson_module(path.name):
             files[ROOT / "starter" / path.name] = path.read_text("utf-8")
@@ -51,12 +56,12 @@ def starters() -> Files:
 
 def changed_lessons() -> list[Lesson]:
     changes = git("status", "--porcelain", "--untracked-files=all")
-    return [x for x in lessons() if re.search(rf"[/_]l?{x.number:02}[/_.]", changes)]
+    return [x for x in with_a_page() if re.search(rf"[/_]l?{x.id.lstrip('l')}[/_.]", changes)]
 
 
 def unfinished() -> Iterator[str]:
-    for lesson in lessons():
-        if text_of(lesson.starter) != text_of(lesson.blank_starter):
+    for lesson in assignments():
+        if any(text_of(path) != text_of(blank) for path, blank in lesson.blanks.items()):
             yield f"A starter is not blank; run `python verify.py --reset {lesson.id}`"
     for part in ("lessons", "solution", "tests/answers", "tests/hidden", "tests/lessons"):
         for path in sorted((ROOT / part).rglob("*.*")):
@@ -72,6 +77,7 @@ def refresh(chosen: list[Lesson], same: bool, check: bool) -> Iterator[str]:
             if text_of(path) != text and check:
                 yield f"{short_path(path)} is out of date; run `python -m tools.refresh`"
             elif text_of(path) != text:
+                path.parent.mkdir(exist_ok=True)
                 path.write_bytes(text.encode())
                 print("Wrote", short_path(path), flush=True)
 
@@ -100,7 +106,7 @@ def main() -> None:
         parser.add_argument(flag, action="store_true")
     args = parser.parse_args()
     try:
-        chosen = lessons() if args.all else [*map(find, args.ids)] or changed_lessons()
+        chosen = with_a_page() if args.all else [*map(find, args.ids)] or changed_lessons()
         faults = list(refresh([] if args.check else chosen, args.same, args.check))
     except CallcheckError as error:
         faults = [str(error)]

@@ -20,7 +20,11 @@ TEXT: Schema = {"type": "string"}
 FLAG: Schema = {"type": "boolean"}
 COUNT: Schema = {"type": "integer", "minimum": 0}
 LESSON_ID: Schema = {"type": "string", "pattern": "^l[0-9]{2}$"}
-CLAUSE_ID: Schema = {"type": "string", "pattern": "^[0-9]+\\.[0-9]+$"}
+ANY_ID: Schema = {
+    "type": "string",
+    "pattern": "^([lr][0-9]{2}|i[0-9])$",
+}  # or a review's, or an incident's
+CLAUSE_ID: Schema = {"type": "string", "pattern": "^[ir]?[0-9]+\\.[0-9]+$"}
 CODE: Schema = {"type": ["string", "null"], "pattern": "^[0-9A-Z]{8}$"}
 STATUS: Schema = {"enum": ["todo", "failing", "passed"]}
 
@@ -59,6 +63,9 @@ VERDICT = {
 }
 REFLECTION = fields(status={"enum": ["pending", "attested"]}, claim_code=CODE)
 LESSONS = listed(fields(**VERDICT, title=TEXT, claim_code=CODE, reflection=REFLECTION))
+OTHERS = listed(fields(**VERDICT | {"id": ANY_ID}, title=TEXT, claim_code=CODE))
+VERDICTS = {"lessons": LESSONS, "reviews": OTHERS, "incidents": OTHERS}
+SURVEY = fields(caught=COUNT, total=COUNT, missed=TEXTS, own=or_null(TEXT))
 AUDITED_LESSON = fields(
     **VERDICT,
     code_is_theirs=or_null(FLAG),
@@ -104,10 +111,8 @@ ROSTER = fields(
 OUTCOMES = ["works", "thinks", "cut_off", "no_call", "wrong_call", "failed", "bad_settings", "off"]
 
 SCHEMAS = {
-    "check": report(next=or_null(LESSON_ID), lessons=LESSONS),
-    "hint": report(
-        lessons=LESSONS, hint=fields(clause=or_null(CLAUSE_ID), steps=TEXTS, total=COUNT)
-    ),
+    "check": report("survey", next=or_null(LESSON_ID), **VERDICTS, survey=SURVEY),
+    "hint": report(**VERDICTS, hint=fields(clause=or_null(CLAUSE_ID), steps=TEXTS, total=COUNT)),
     "attest": report(
         *("questions", "reflection", "answers", "worked_answers"),
         lesson=or_null(LESSON_ID),
@@ -116,11 +121,11 @@ SCHEMAS = {
         answers=TEXTS,
         worked_answers=TEXTS,
     ),
-    "reveal": report(lesson=LESSON_ID, yours=TEXT, solution=TEXT),
-    "reset": report(lesson=LESSON_ID, backup=or_null(TEXT)),
+    "reveal": report(lesson=ANY_ID, yours=TEXT, solution=TEXT),
+    "reset": report(lesson=ANY_ID, backup=or_null(TEXT)),
     "name": report(),
     "brief": report(
-        lesson=LESSON_ID,
+        lesson=ANY_ID,
         status=STATUS,
         **dict.fromkeys(["title", "file", "contract", "examples", "notebook"], TEXT),
         steps=listed(fields(title=TEXT, function=TEXT, clauses=listed(CLAUSE_ID), text=TEXT)),

@@ -10,18 +10,19 @@ from typing import Any
 from nbformat import v4
 
 from callcheck.cells import stub_of
-from callcheck.course import Lesson, Step
+from callcheck.course import Lesson, Step, review_of
 from callcheck.notebook.views import prose
 from callcheck.words import say, speak, spoken, topic
 
 MOST_WORDS = 350  # of prose, between two things that the learner does
 MOST_CLAUSES = 5  # in one step
 DERIVED = "derived"  # the tag of a prose cell that is made here
+REVIEW = "lesson.review()"
 GUESS = re.compile(r'lesson\.predict\(\s*"(\w+)"')
-ACTION = re.compile(r"^%%exercise|lesson\.(predict|check|play|reflect)\(")
+ACTION = re.compile(r"^%%exercise|lesson\.(predict|check|play|review|reflect)\(")
 # What a guess may be given, with its source still hidden: nothing in these needs reading.
 PICTURES = {"conversation", "provenance", "state_diff", "step_through", "table", "timeline"}
-WIDGETS = {"check", "clause", "given", "play", "predict", "reflect"}
+WIDGETS = {"check", "clause", "given", "play", "predict", "reflect", "review", "account"}
 
 
 def is_derived(cell: Any) -> bool:
@@ -63,15 +64,31 @@ def step_in(lesson: Lesson, cell: Any) -> Step | None:
     return next((step for step in lesson.steps if first == f"%%exercise {step.name}"), None)
 
 
+def with_review(lesson: Lesson, cells: list[Any]) -> list[Any]:
+    """A review that the page lacks goes before the last prose that precedes the questions."""
+    if not (review := review_of(lesson)) or any(cell.source == REVIEW for cell in cells):
+        return cells
+    headed = [n for n, cell in enumerate(cells) if cell.source.startswith("## ")]
+    place = headed[-1] if cells[headed[-1]].source.count("\n## ") else headed[-2]
+    new = map(v4.new_code_cell, [REVIEW, stub_of(review, review.steps[0])])
+    return [*cells[:place], *new, *cells[place:]]
+
+
 def derived_cells(lesson: Lesson, cells: list[Any]) -> list[Any]:
     """The cells with a welcome before the first code, and each step's clauses above its blank."""
-    result, was = [], spoken()
+    result, was, review = [], spoken(), review_of(lesson)
     speak(lesson.language)
     own = [cell for cell in cells if not is_derived(cell)]
     first_code = next(cell for cell in own if cell.cell_type == "code")
     for cell in own:
         text = welcome() if cell is first_code else ""
-        if step := step_in(lesson, cell):
+        if cell.source == REVIEW:
+            text = f"## {say('review.heading')}\n\n{say('review.opening')}"
+        elif review and (step := step_in(review, cell)):
+            cell.source = stub_of(review, step)
+        elif (step := step_in(lesson, cell)) and step.is_file:
+            cell.source = stub_of(lesson, step)
+        elif step:
             text, cell.source = your_turn(lesson, step), stub_of(lesson, step)
         if text:
             result.append(v4.new_markdown_cell(text, metadata={"tags": [DERIVED]}))  # type: ignore[no-untyped-call]
@@ -129,15 +146,17 @@ def stretches(lesson: Lesson, cells: list[Any]) -> Iterator[tuple[int, str]]:
 
 def faults(lesson: Lesson, cells: list[Any]) -> Iterator[str]:
     steps, code = lesson.steps, [cell for cell in cells if cell.cell_type == "code"]
-    if len(steps) < 3:
+    review, proper = review_of(lesson), lesson.kind == "lesson"
+    if proper and len(steps) < 3:
         yield "has fewer than three steps"
     if any(not 1 <= len(step.clauses) <= MOST_CLAUSES for step in steps):
         yield f"has a step with no clause, or with more than {MOST_CLAUSES}"
     if sorted(x for step in steps for x in step.clauses) != sorted(lesson.contract.clauses):
         yield "must have each clause in exactly one step"
-    if {step.function for step in steps} != lesson.recipe.blanks.keys():
+    if proper and {step.function for step in steps} != lesson.recipe.blanks.keys():
         yield "must have a step for each blank of its starter, and for nothing else"
-    if [step_in(lesson, cell) for cell in code if cell.source.startswith("%%")] != steps:
+    headers = [cell.source.partition("\n")[0] for cell in code if cell.source.startswith("%%")]
+    if headers != [f"%%exercise {x.name}" for x in [*steps, *(review.steps if review else [])]]:
         yield "must have one %%exercise cell for each step, in order"
     elif [x.source for x in derived_cells(lesson, [*map(type(cells[0]), cells)])] != [
         x.source for x in cells

@@ -6,25 +6,26 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from callcheck import ROOT
-from callcheck.course import Lesson, lessons, start_page
+from callcheck.course import Lesson, start_page, with_a_page
 from callcheck.words import LANGUAGES
 
 
 def readme_rows(lesson: Lesson) -> Iterator[str]:
     if lesson.part:
         yield f"| | **{lesson.part}** | |"
-    link = f"[{lesson.title}]({lesson.notebook.relative_to(ROOT).as_posix()})"
-    yield f"| {lesson.number} | {link} | {lesson.writes} |"
+    number, title = (lesson.number, lesson.title) if lesson.review_id else ("", lesson.label)
+    link = f"[{title}]({lesson.notebook.relative_to(ROOT).as_posix()})"
+    yield f"| {number} | {link} | {lesson.writes} |"
 
 
 def map_rows(lesson: Lesson) -> Iterator[str]:
     part = f"**{lesson.part}**" if lesson.part else ""
-    yield f"| {part} | [{lesson.number}. {lesson.title}]({lesson.notebook.name}) | {lesson.asks} |"
+    yield f"| {part} | [{lesson.label}]({lesson.notebook.name}) | {lesson.asks} |"
 
 
 def with_rows(markdown: str, language: str, rows: Callable[[Lesson], Iterator[str]]) -> str:
     """The first table keeps its heading, and gets new rows."""
-    body = "".join(f"{row}\n" for lesson in lessons(language) for row in rows(lesson))
+    body = "".join(f"{row}\n" for lesson in with_a_page(language) for row in rows(lesson))
     return re.sub(r"(?m)(^\|-.*\n)(\|.*\n)*", lambda table: table[1] + body, markdown, count=1)
 
 

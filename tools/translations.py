@@ -9,7 +9,7 @@ from tools.shape import is_derived
 
 ENGLISH = (
     *("README.md", "callcheck/words/en/*.toml", "lessons/*.ipynb"),
-    *("lessons/tasks/*/TASK.md", "lessons/tasks/*/lesson.toml", "lessons/*/words.toml"),
+    *("lessons/tasks/*/TASK.md", "lessons/tasks/*/*.toml", "lessons/*/words.toml"),
 )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from IPython.display import publish_display_data
 
 from callcheck import ROOT, CallcheckError
-from callcheck.course import Lesson
+from callcheck.course import Lesson, find
 from callcheck.files import back_up, write_atomically
 from callcheck.words import say
 
@@ -26,23 +26,29 @@ def session_of(shell: Any) -> Any:
     return shell.user_ns["lesson"]
 
 
-def reveal(shell: Any, _: str) -> object:
+def named(session: Any, typed: str) -> Lesson:
+    """The page's own lesson, unless an id is given, such as its review's."""
+    return find(typed) if typed.strip() else session.lesson
+
+
+def reveal(shell: Any, typed: str) -> object:
     from callcheck.grading.loader import read_source, short_path
     from callcheck.notebook import card, code_block, columns, note
 
     session = session_of(shell)
-    session.progress.note_reveal(lesson := session.lesson)
+    session.progress.note_reveal(lesson := named(session, typed))
     paths = (lesson.starter, lesson.solution)
     both = (card(short_path(path), code_block(read_source(path))) for path in paths)
     return note(say("cli.revealed")) + columns(*both)
 
 
-def start_again(shell: Any, _: str) -> None:
+def start_again(shell: Any, typed: str) -> None:
     session = session_of(shell)
-    backup = back_up(starter := session.lesson.starter, ROOT)
-    write_atomically(starter, session.lesson.blank_starter.read_bytes())
+    for path, blank in named(session, typed).blanks.items():
+        backup = back_up(path, ROOT)
+        write_atomically(path, blank.read_bytes())
+        print(say("browser.started_again", file=path.name, backup=backup.name))
     session.changed()
-    print(say("browser.started_again", file=starter.name, backup=backup.name))
 
 
 def student_id(shell: Any, typed: str) -> None:

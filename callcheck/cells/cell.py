@@ -36,6 +36,8 @@ COPIED: set[str] = set()  # the cells' texts that this kernel has backed up
 
 def stub_of(lesson: Lesson, step: Step) -> str:
     """The step's cell, as the course ships it."""
+    if step.is_file:
+        return f"%%exercise {step.name}\n{read_source(lesson.blanks[lesson.file_of(step)]).strip()}"
     blank = Source(read_source(lesson.blank_starter)).named[step.function]
     return f"%%exercise {step.name}\n{blank.text.rpartition('  # ')[0]}"
 
@@ -74,19 +76,30 @@ class Cell:
         self.key = f"{lesson.language}/{step.name}"
         self.place = (page, lesson.id + self.key)
         self.text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self.path = lesson.file_of(step)
         self.source = parsed(HEADER.sub("", self.text, count=1))
+        self.take_apart()
+
+    def take_apart(self) -> None:
+        """Into the pieces that go to the file, and the trial lines that don't."""
         if not isinstance(getattr(self.function(self.source), "node", None), Function):
-            raise CallcheckError(say("steps.no_function", name=step.function))
-        self.blank = Source(read_source(lesson.blank_starter))
+            raise CallcheckError(say("steps.no_function", name=self.step.function))
+        self.blank = Source(read_source(self.lesson.blank_starter))
         kept = self.to_keep()
         if waiting := next(filter(waits, kept), None):
             raise CallcheckError(say("steps.awaits", line=waiting.text.partition("\n")[0][:200]))
         self.pieces = [for_the_file(piece) for piece in kept if not piece.is_blank]
         self.trials = [piece.node for piece in self.source.pieces if piece not in kept]
-        self.is_blank = self.source.named[step.function].is_blank
+        self.is_blank = self.source.named[self.step.function].is_blank
 
     def function(self, source: Source) -> Piece | None:
         return source.named.get(self.step.function)
+
+    def is_work(self, piece: Piece) -> bool:
+        return not piece.is_blank
+
+    def is_untyped(self) -> bool:
+        return self.text == stub_of(self.lesson, self.step)
 
     def to_keep(self) -> list[Piece]:
         """Other statements only try the function out, unless the saved code uses their names."""
@@ -106,7 +119,7 @@ class Cell:
     def always_kept(self, piece: Piece) -> bool:
         if isinstance(piece.node, ast.Import | ast.ImportFrom):
             rules, relative = (
-                Forbid(self.lesson.module, self.lesson.packages),
+                Forbid(self.lesson.module, self.lesson.imports),
                 "from ." in piece.name,
             )
             return bool(piece.name) and all(rules.allows(x, relative) for x in named_by(piece.node))
@@ -128,11 +141,11 @@ class Cell:
         self.progress.note_cell(self.lesson, self.key, memory | changes)
 
     def file(self) -> Source:
-        text = read_source(self.lesson.starter)
+        text = read_source(self.path)
         try:
             return Source(text)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            place = {"file": short_path(self.lesson.starter), "line": getattr(error, "lineno", 1)}
+            place = {"file": short_path(self.path), "line": getattr(error, "lineno", 1)}
             raise CallcheckError(say("steps.file_broken", cause=error, **place)) from None
 
     def work_in_file(self) -> list[Piece]:
@@ -158,8 +171,7 @@ class Cell:
         """It writes no code. From now on, this copy of the cell knows what it has seen."""
         file, memory = self.file(), self.memory
         offered = self.from_the_file()
-        untyped = self.text == stub_of(self.lesson, self.step)
-        if (untyped or digest(self.text) == memory.get("lent")) and self.text != offered:
+        if (self.is_untyped() or digest(self.text) == memory.get("lent")) and self.text != offered:
             return "vacant"
         if self.is_blank and self.work_in_file():
             SEEN[self.place] = {}
@@ -170,7 +182,7 @@ class Cell:
         replaced = [
             old
             for new in self.pieces
-            if (old := file.named.get(new.name)) and old.text != new.text and not old.is_blank
+            if (old := file.named.get(new.name)) and old.text != new.text and self.is_work(old)
         ]
         unseen = any(digest(old.text) != memory["saw"].get(old.name) for old in replaced)
         held_before = digest(as_cell(self.pieces)) in memory["held"]
@@ -209,7 +221,7 @@ class Cell:
 
     def save(self) -> Path | None:
         """Write the cell into the file, whatever that holds. Return the backup, if one was due."""
-        file, path = self.file(), self.lesson.starter
+        file, path = self.file(), self.path
         old, text = path.read_bytes(), self.merged(file).text
         data = (text.replace("\n", "\r\n") if b"\r\n" in old else text).encode()
         data = codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + data
@@ -229,8 +241,8 @@ class Cell:
 
     def write(self, data: bytes, keep_old: bool) -> Path | None:
         try:
-            backup = back_up(self.lesson.starter, ROOT, BACKUPS) if keep_old else None
-            write_atomically(self.lesson.starter, data)
+            backup = back_up(self.path, ROOT, BACKUPS) if keep_old else None
+            write_atomically(self.path, data)
         except OSError as error:
             raise CallcheckError(say("steps.unsaved", cause=error.strerror)) from None
         return backup

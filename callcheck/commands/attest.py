@@ -16,6 +16,8 @@ def main(context: Context) -> int:
             raise CallcheckError(say("cli.answers_which"))
         context.terminal.line(say("cli.all_attested"))
         return context.report(lesson=None)
+    if not lesson.questions:
+        raise CallcheckError(say("review.no_questions", id=lesson.id))
     context.terminal.heading(lesson)
     questions = [question.ask for question in lesson.questions]
     if context.args.answers is not None:

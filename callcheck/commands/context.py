@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from callcheck import manifest
-from callcheck.course import Lesson, find, lessons, next_lesson
+from callcheck.course import Lesson, assignments, find, lessons, next_lesson
 from callcheck.grading import Grader, Verdict, grade_all
 from callcheck.progress import Progress
 from callcheck.terminal.json_output import print_json
@@ -15,7 +15,7 @@ from callcheck.terminal.json_output import print_json
 if TYPE_CHECKING:
     from callcheck.terminal.screen import Terminal
 
-EARNS_CODES = ("overview", "check", "watch", "attest", "submit")
+EARNS_CODES = ("overview", "check", "review", "watch", "attest", "submit")
 
 
 class Context:
@@ -59,7 +59,7 @@ class Context:
         return self.named or self.upcoming() or lessons()[-1]
 
     def grade_all(self) -> list[tuple[Lesson, Verdict]]:
-        course, found = lessons(), {}
+        course, found = assignments(), {}
         with self.terminal.counting() as count:
             count(0, len(course))
             for lesson, verdict in grade_all(course, self.progress.learner):

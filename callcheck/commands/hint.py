@@ -1,7 +1,7 @@
 """--hint: one more step of the hint for what is failing."""
 
 from callcheck.commands.context import Context
-from callcheck.terminal.json_output import lesson_json
+from callcheck.terminal.json_output import verdicts_json
 from callcheck.words import say
 
 
@@ -22,6 +22,6 @@ def main(context: Context) -> int:
     else:
         context.terminal.failure(lesson, verdict.failures[0])
     return context.report(
-        lessons=[lesson_json(lesson, verdict, context.progress)],
+        **verdicts_json([(lesson, verdict)], context.progress),
         hint={"clause": clause, "steps": steps, "total": total},
     )

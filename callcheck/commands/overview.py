@@ -2,7 +2,7 @@
 
 from callcheck.commands.context import Context
 from callcheck.course import next_lesson
-from callcheck.terminal.json_output import lesson_json
+from callcheck.terminal.json_output import verdicts_json
 from callcheck.words import say
 
 
@@ -11,7 +11,7 @@ def main(context: Context) -> int:
     found = {lesson.id: verdict for lesson, verdict in verdicts}
     context.terminal.overview(verdicts)
 
-    course = [lesson for lesson, _ in verdicts]
+    course = [lesson for lesson, _ in verdicts if lesson.kind == "lesson"]
     upcoming = next_lesson(course, lambda x: found[x.id].passed, context.progress.answers)
     pending = context.first_pending()
     if pending and found[pending.id].passed:
@@ -20,6 +20,6 @@ def main(context: Context) -> int:
         context.terminal.line(say("cli.finished"), "bold green")
     elif (status := found[upcoming.id].status) != "passed":
         context.terminal.line(say(f"cli.next_{status}", id=upcoming.id, title=upcoming.title))
-    entries = [lesson_json(*each, context.progress) for each in verdicts if context.args.json]
-    unpassed = not all(verdict.passed for verdict in found.values())
-    return context.report(int(unpassed), next=upcoming and upcoming.id, lessons=entries)
+    lists = verdicts_json(verdicts if context.args.json else [], context.progress)
+    unpassed = not all(found[lesson.id].passed for lesson in course)
+    return context.report(int(unpassed), next=upcoming and upcoming.id, **lists)

@@ -1,5 +1,7 @@
 """--reset: back to a lesson's blank starter, after a backup."""
 
+from pathlib import Path
+
 from callcheck import ROOT, CallcheckError
 from callcheck.commands.context import Context
 from callcheck.files import back_up, write_atomically
@@ -8,14 +10,19 @@ from callcheck.words import say
 
 
 def main(context: Context) -> int:
-    lesson, backup = context.lesson(), None
-    blank = read_source(lesson.blank_starter).encode()
+    lesson = context.lesson()
+    backups = [restore(context, path, blank) for path, blank in lesson.blanks.items()]
+    return context.report(lesson=lesson.id, backup=next(filter(None, backups), None))
+
+
+def restore(context: Context, path: Path, shipped: Path) -> str | None:
+    blank, backup = read_source(shipped).encode(), None
     try:
-        if lesson.starter.exists() and lesson.starter.read_bytes() != blank:
-            backup = back_up(lesson.starter, ROOT)
-            context.terminal.line(say("cli.backed_up", file=short_path(backup)))
-        write_atomically(lesson.starter, blank)
+        if path.exists() and path.read_bytes() != blank:
+            backup = short_path(back_up(path, ROOT))
+            context.terminal.line(say("cli.backed_up", file=backup))
+        write_atomically(path, blank)
     except OSError as error:
         raise CallcheckError(say("cli.reset_failed", cause=error.strerror)) from None
-    context.terminal.line(say("cli.was_reset", file=short_path(lesson.starter)))
-    return context.report(lesson=lesson.id, backup=backup and short_path(backup))
+    context.terminal.line(say("cli.was_reset", file=short_path(path)))
+    return backup

@@ -71,7 +71,7 @@ class Watch:
     def check(self) -> bool:
         """Show the verdict, and say whether a lesson is left to watch."""
         self.terminal.console.clear()
-        if self.show_verdict(self.lesson):
+        if self.show_verdict(self.lesson) and self.lesson.kind == "lesson":
             # Starting from here, since a learner who has skipped ahead doesn't want to go back.
             in_turn = sorted(lessons(), key=lambda lesson: lesson.id <= self.lesson.id)
             following = next_lesson(in_turn, self.passed, attested=lambda _: True)
@@ -85,4 +85,5 @@ class Watch:
         return True
 
     def prompt(self) -> None:
-        self.terminal.line("\n" + say("cli.watching", file=self.lesson.starter.name), "bold")
+        files = ", ".join(map(short_path, self.lesson.blanks))
+        self.terminal.line("\n" + say("cli.watching", file=files), "bold")

@@ -1,6 +1,7 @@
 """The lessons as data: contracts, hints and questions, read from lessons/tasks/."""
 
 from callcheck.course.contract import Clause, Contract
+from callcheck.course.incident import Incident
 from callcheck.course.lesson import (
     Allowance,
     Guess,
@@ -9,12 +10,13 @@ from callcheck.course.lesson import (
     Question,
     Step,
     edition,
-    find,
     is_lesson_module,
     lessons,
     start_page,
 )
 from callcheck.course.order import next_lesson
+from callcheck.course.review import Review, review_of
+from callcheck.course.syllabus import assignments, find, incidents, with_a_page
 
 __all__ = [
     "Allowance",
@@ -22,13 +24,19 @@ __all__ = [
     "Contract",
     "Guess",
     "Hint",
+    "Incident",
     "Lesson",
     "Question",
+    "Review",
     "Step",
+    "assignments",
     "edition",
     "find",
+    "incidents",
     "is_lesson_module",
     "lessons",
     "next_lesson",
+    "with_a_page",
+    "review_of",
     "start_page",
 ]

@@ -7,7 +7,7 @@ from functools import cached_property
 from textwrap import dedent
 
 # "- **2.4 A short title.** The rule…", with any further lines indented.
-CLAUSE = re.compile(r"^- \*\*(\d+\.\d+) (.+?)[.。]?\*\*(.*)\n((?:\n*  .*\n)*)", re.MULTILINE)
+CLAUSE = re.compile(r"^- \*\*([a-z]?\d+\.\d+) (.+?)[.。]?\*\*(.*)\n((?:\n*  .*\n)*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import json
 import re
 import tomllib
-import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from callcheck import ROOT, CallcheckError
 from callcheck.course.contract import Contract
@@ -18,7 +18,7 @@ from callcheck.words import say, spoken
 # The keys of lesson.toml that a translation holds.
 WORDS = (
     *("title", "part", "writes", "asks", "steps", "guesses"),
-    *("hints", "questions", "expected", "widget"),
+    *("hints", "questions", "expected", "widget", "account"),
 )
 
 
@@ -32,6 +32,15 @@ class Step:
     @property
     def function(self) -> str:
         return self.name.split()[0]
+
+    @property
+    def is_file(self) -> bool:
+        """Its cell holds a whole file, after which it is named."""
+        return self.name.endswith(".py")
+
+    @property
+    def is_tests(self) -> bool:
+        return self.is_file and self.name.startswith("test_")
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,10 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Lesson:
+    """Whatever is graded and earns a claim code. A review and an incident are kinds of lesson."""
+
+    kind: ClassVar[str] = "lesson"
+    own_keys: ClassVar[tuple[str, ...]] = ()  # of lesson.toml, that only this kind has
     id: str
     name: str
     title: str
@@ -102,6 +115,15 @@ class Lesson:
     @property
     def number(self) -> int:
         return int(self.id[1:])
+
+    @property
+    def review_id(self) -> str:
+        """Empty for anything but a lesson proper."""
+        return f"r{self.id[1:]}" if self.kind == "lesson" else ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.number}. {self.title}"
 
     @property
     def module(self) -> str:
@@ -145,6 +167,27 @@ class Lesson:
     def tests(self) -> list[Path]:
         return [self.examples, ROOT / "tests" / "hidden" / self.examples.name]
 
+    @property
+    def imports(self) -> list[str]:
+        """What the learner's module may import, beyond what any module may."""
+        return self.packages
+
+    @property
+    def blanks(self) -> dict[Path, Path]:
+        """Each file that the learner works in, and that file as it is shipped."""
+        return {self.starter: self.blank_starter}
+
+    def beside(self, source: Path) -> dict[str, Path]:
+        """By module name, any further file of the learner's that a check of `source` reads."""
+        return {}
+
+    def file_of(self, step: Step) -> Path:
+        return next((path for path in self.blanks if path.name == step.name), self.starter)
+
+    def is_about_tests(self, clause: str | None) -> bool:
+        """Whether the clause judges the learner's own tests."""
+        return any(step.is_tests and clause in step.clauses for step in self.steps)
+
     def steps_of(self, function: str) -> list[Step]:
         """More than one, if later steps grow it."""
         return [step for step in self.steps if step.function == function]
@@ -154,10 +197,63 @@ class Lesson:
         steps = self.steps_of(step.function)
         return [clause for each in steps[: steps.index(step) + 1] for clause in each.clauses]
 
+    @classmethod
+    def read(cls, folder: Path, language: str) -> Self:
+        """A lesson that has no translation yet is read in English."""
+        words = edition(language) / "tasks" / folder.name
+        if not words.is_dir():
+            words, language = folder, "en"
+        with reading(folder.name):
+            own, translated = (table_in(x / "lesson.toml") for x in (folder, words))
+            data = own | {key: translated[key] for key in WORDS if key in translated}
+            return cls(
+                id=folder.name,
+                name=data["name"],
+                title=data["title"],
+                part=data.get("part", ""),
+                writes=data["writes"],
+                asks=data["asks"],
+                contract=Contract(decode((words / "TASK.md").read_bytes())),
+                steps=[Step(**step) for step in data.get("steps", [])],
+                guesses={
+                    key: Guess(**guess | right_choice(own["guesses"][key]))
+                    for key, guess in data.get("guesses", {}).items()
+                },
+                hints=[Hint(**hint) for hint in data["hints"]],
+                questions=[Question(**question) for question in data.get("questions", [])],
+                expected=data.get("expected", {}),
+                widget=data.get("widget", {}),
+                together=data.get("together", False),
+                language=language,
+                requires=data["requires"],
+                builds_on=data["builds_on"],
+                packages=data["packages"],
+                limits=Allowance(**data["limits"]),
+                editable=data.get("editable", []),
+                recipe=Recipe(**data.get("starter", {"blanks": {}})),
+                local_cells=data.get("local_cells", []),
+                training=data.get("training", ""),
+                **{key: data[key] for key in cls.own_keys},
+            )
+
+
+@contextmanager
+def reading(id: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise CallcheckError(say("course.damaged", id=id, cause=cause)) from None
+
 
 def is_lesson_module(name: str) -> bool:
     """Any other module in solution/ is given whole, and shared by the lessons."""
-    return bool(re.match(r"l\d\d_", name))
+    return bool(re.match(r"(l\d\d|i\d)_", name))
+
+
+def id_in(file: str) -> str:
+    """The id with which the name of a module starts, or with which that of its tests ends."""
+    return re.split("[_.]", Path(file).name.removeprefix("test_"))[0]
 
 
 def edition(language: str) -> Path:
@@ -169,10 +265,14 @@ def start_page(language: str) -> Path:
     return edition(language) / "00_start.ipynb"
 
 
-@lru_cache(maxsize=64)
-def parsed(toml: bytes, folder: Path) -> dict[str, Any]:
+def table_in(path: Path) -> dict[str, Any]:
+    return parsed(path.read_bytes(), path)
+
+
+@lru_cache(maxsize=256)
+def parsed(toml: bytes, path: Path) -> dict[str, Any]:
     """Kept by content, so that an edit is still seen. JSON reads fifty times as fast as TOML."""
-    kept, digest = folder / "__pycache__" / "lesson.json", digest_of(toml)
+    kept, digest = path.parent / "__pycache__" / f"{path.stem}.json", digest_of(toml)
     with suppress(OSError, ValueError, KeyError, TypeError):
         return dict(json.loads(kept.read_bytes())[digest])
     data = tomllib.loads(decode(toml))
@@ -186,47 +286,6 @@ def right_choice(english: dict[str, Any]) -> dict[str, int]:
     return {"right": english["choices"].index(english["right"])} if "choices" in english else {}
 
 
-def read(folder: Path, language: str) -> Lesson:
-    """A lesson that has no translation yet is read in English."""
-    words = edition(language) / "tasks" / folder.name
-    if not words.is_dir():
-        words, language = folder, "en"
-    try:
-        own, translated = (parsed((x / "lesson.toml").read_bytes(), x) for x in (folder, words))
-        data = own | {key: translated[key] for key in WORDS if key in translated}
-        return Lesson(
-            id=folder.name,
-            name=data["name"],
-            title=data["title"],
-            part=data.get("part", ""),
-            writes=data["writes"],
-            asks=data["asks"],
-            contract=Contract(decode((words / "TASK.md").read_bytes())),
-            steps=[Step(**step) for step in data.get("steps", [])],
-            guesses={
-                key: Guess(**guess | right_choice(own["guesses"][key]))
-                for key, guess in data.get("guesses", {}).items()
-            },
-            hints=[Hint(**hint) for hint in data["hints"]],
-            questions=[Question(**question) for question in data["questions"]],
-            expected=data.get("expected", {}),
-            widget=data.get("widget", {}),
-            together=data.get("together", False),
-            language=language,
-            requires=data["requires"],
-            builds_on=data["builds_on"],
-            packages=data["packages"],
-            limits=Allowance(**data["limits"]),
-            editable=data.get("editable", []),
-            recipe=Recipe(**data["starter"]),
-            local_cells=data.get("local_cells", []),
-            training=data.get("training", ""),
-        )
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise CallcheckError(say("course.damaged", id=folder.name, cause=cause)) from None
-
-
 def folders() -> list[Path]:
     found = sorted(path.parent for path in ROOT.glob("lessons/tasks/l[0-9][0-9]/TASK.md"))
     if not found:
@@ -235,16 +294,4 @@ def folders() -> list[Path]:
 
 
 def lessons(language: str | None = None) -> list[Lesson]:
-    return [read(folder, language or spoken()) for folder in folders()]
-
-
-def find(typed: str, language: str | None = None) -> Lesson:
-    """A lesson may be named by its id in either case, by its number, or by its module's name."""
-    known = folders()
-    text = Path(unicodedata.normalize("NFKC", typed).strip().lower()).stem
-    match = re.fullmatch(r"l?(\d{1,3})(_\w+)?", text) if not re.search(r"\.\d", typed) else None
-    for folder in known:
-        if match and int(match[1]) == int(folder.name[1:]):
-            return read(folder, language or spoken())
-    ends = {"first": known[0].name, "last": known[-1].name}
-    raise CallcheckError(say("course.unknown", typed=typed, **ends))
+    return [Lesson.read(folder, language or spoken()) for folder in folders()]

@@ -16,6 +16,7 @@ from callcheck.grading.loader import load, unload
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--source", type=Path, help="the module to grade, in place of the solution")
+    parser.addoption("--lesson", help="the id of the review or incident that --source is for")
     parser.addoption("--seed", default="callcheck", help="the seed of the hidden cases")
 
 
@@ -33,7 +34,9 @@ def code(request: pytest.FixtureRequest) -> Iterator[ModuleType]:
     """The module being graded, loaded afresh so that no test leaks into the next."""
     lesson = lesson_of(request.path)
     Attempt.words, Attempt.latest = lesson.expected, None
-    yield (module := load(lesson, request.config.getoption("--source") or lesson.solution))
+    theirs = request.path.is_relative_to(lesson.starter.parent)  # The learner's tests test theirs.
+    usual = lesson.starter if theirs else lesson.solution
+    yield (module := load(lesson, request.config.getoption("--source") or usual))
     unload(module)
 
 

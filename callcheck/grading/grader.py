@@ -132,8 +132,10 @@ class Grader:
 
 
 def untouched(lesson: Lesson, source: Path) -> bool:
+    files = [source, *lesson.beside(source).values()]
+    pairs = zip(files, lesson.blanks.values(), strict=False)
     with suppress(LoadError):
-        return read_source(source) == read_source(lesson.blank_starter)
+        return all(read_source(file) == read_source(blank) for file, blank in pairs)
     return False
 
 

@@ -31,13 +31,14 @@ class Forbid(ast.NodeTransformer):
 
     def __init__(self, module: str, packages: Sequence[str]) -> None:
         self.module = module
-        self.absolute = sys.stdlib_module_names | {*CORE, *packages}
+        self.allowed = sys.stdlib_module_names | {*CORE, *packages}
 
     def allows(self, name: str, relative: bool) -> bool:
         if not relative:
-            return name.partition(".")[0] in self.absolute
-        later = is_lesson_module(name) and name >= self.module
-        return not later and (ROOT / "solution" / f"{name}.py").is_file()
+            return not self.allowed.isdisjoint((name, name.partition(".")[0]))
+        earlier = name[0] == self.module[0] and name < self.module
+        allowed = earlier or f".{name}" in self.allowed or not is_lesson_module(name)
+        return allowed and (ROOT / "solution" / f"{name}.py").is_file()
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> ast.stmt:
         for name in named_by(node):

@@ -88,6 +88,7 @@ class Judge:
             *("--assert=plain", "--import-mode=importlib", f"--basetemp={scratch / 'tmp'}"),
             *(f"-pno:{name}" for name in UNUSED_PLUGINS),
             *(f"--source={self.check.source}", f"--seed={self.check.seed}"),
+            f"--lesson={self.lesson.id}",
         ]
 
     def why_unloadable(self) -> Event | None:

@@ -16,6 +16,7 @@ from typing import Any
 
 from callcheck import IN_BROWSER, ROOT, CallcheckError
 from callcheck.course import Lesson, lessons
+from callcheck.course.syllabus import owner_of
 from callcheck.files import MB, OverLimit, read_at_most
 from callcheck.grading.imports import Forbid, ForbiddenImport
 from callcheck.words import say
@@ -46,7 +47,7 @@ def quote_line(path: str | Path, number: int) -> str:
 
 
 def read_source(path: Path) -> str:
-    values = {"file": short_path(path), "id": path.name[:3]}
+    values = {"file": short_path(path), "id": owner_of(path.name)}
     try:
         text = read_at_most(path, MODULE_BYTES).decode("utf-8-sig")
     except FileNotFoundError:
@@ -137,11 +138,11 @@ def own_files(lesson: Lesson, source: Path) -> dict[str, Path]:
     together = lesson.together and source.parent.name == "starter"
     earlier = [other for other in lessons() if other.id < lesson.id] if together else []
     beside = {other.module: source.with_name(other.starter.name) for other in earlier}
-    return beside | {lesson.module: source}
+    return beside | {lesson.module: source} | lesson.beside(source)
 
 
 def load(lesson: Lesson, source: Path) -> ModuleType:
-    package = Package(own_files(lesson, source), lesson.packages)
+    package = Package(own_files(lesson, source), lesson.imports)
     try:
         return importlib.import_module(f"{package.name}.{lesson.module}")
     except BaseException as error:
@@ -149,7 +150,7 @@ def load(lesson: Lesson, source: Path) -> ModuleType:
         # An earlier module can pass without a given name, such as a type, that a later one needs.
         path = str(error.path) if isinstance(error, ImportError) else ""
         if path in LOADED_FILES and (wanted := re.match(r"cannot import name '(\w+)'", str(error))):
-            raise missing(wanted[1], path, Path(path).name[:3]) from None
+            raise missing(wanted[1], path, owner_of(Path(path).name)) from None
         raise
 
 

@@ -83,6 +83,11 @@ class Verdict:
             status = "passed"
         return Verdict(status, clauses, failures, bool(stop), other.printed | self.printed)
 
+    def prints_of(self, lesson: Lesson) -> list[list[str]]:
+        """The learner's tests print something else on each faulty version, so all are shown."""
+        tried = [pair for clause, pair in self.printed.items() if lesson.is_about_tests(clause)]
+        return tried or self.prints
+
     @property
     def prints(self) -> list[list[str]]:
         """What to show of `printed`: what loading did, and one call unless the failure has one."""

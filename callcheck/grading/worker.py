@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from callcheck.course import find
+from callcheck.course.syllabus import by_id
 from callcheck.grading.guards import Guards, hard_exit
 from callcheck.grading.judge import Check, Judge, warm_up
 from callcheck.grading.outcome import Event
@@ -22,7 +22,8 @@ from callcheck.words import speak
 def prepare(job: dict[str, Any]) -> Check:
     """Done before the clock starts: on a slow machine, an import could pass for an endless loop."""
     speak(job["language"])
-    lesson = find(job["lesson"])
+    lesson = by_id(job["lesson"])
+    assert lesson
     for package in lesson.packages:
         import_module(package)
     if "openai" in lesson.packages:

@@ -120,7 +120,7 @@ def failure_card(lesson: Lesson, failure: Failure) -> Html:
     nowrap = "white-space:nowrap"
     rows = ([tag("b", label, style=nowrap), code_block(text)] for label, text in failure.details)
     parts.append(Html('<div class="callcheck-details">{}</div>').format(table(rows)))
-    if failure.test and not failure.unwritten:
+    if failure.test and not failure.unwritten and not lesson.is_about_tests(failure.clause):
         key = "report.from_hidden" if failure.hidden else "report.from_test"
         parts.append(note(say(key, test=failure.test)))
     return card(title, *parts, tone="plain" if failure.unwritten else "bad")

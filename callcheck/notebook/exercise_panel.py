@@ -10,13 +10,14 @@ import ipywidgets
 from IPython.display import display
 
 from callcheck import CallcheckError
-from callcheck.cells import Cell, Standing
+from callcheck.cells import Cell, FileCell, Standing
 from callcheck.cells.cell import copy_of, stub_of
 from callcheck.cells.source import as_cell
-from callcheck.course import Step
+from callcheck.course import Review, Step
 from callcheck.grading import Verdict
 from callcheck.grading.loader import short_path
 from callcheck.notebook.check_panel import failure_card, hints
+from callcheck.notebook.file_steps import file_verdict, survey
 from callcheck.notebook.panel import Panel, button, fill, screen, show
 from callcheck.notebook.steps import in_view, step_verdict
 from callcheck.notebook.views import Html, card, code_block, columns, folded, note, tag, text_block
@@ -32,7 +33,7 @@ class ExercisePanel(Panel):
 
     def __init__(self, work: Work, step: Step, place: Place, namespace: dict[str, Any]) -> None:
         self.work, self.step, self.place, self.namespace = work, step, place, namespace
-        self.file = short_path(work.lesson.starter)
+        self.file = short_path(work.lesson.file_of(step))
         self.text = ""  # the cell, as the page last sent it
         self.refusal = self.news = Html("")  # why that text wasn't saved; what became of it
         self.hinted_at: str | None = None
@@ -48,8 +49,9 @@ class ExercisePanel(Panel):
         row = ipywidgets.HBox(buttons, layout={"flex_flow": "row wrap"})
         super().__init__(ipywidgets.VBox([self.result, row, self.hints]), Html(""))
 
-    def cell(self) -> Cell:
-        return Cell(self.work.lesson, self.step, self.text, self.work.progress, self.place[:2])
+    def cell(self, text: str | None = None) -> Cell:
+        kind, text = FileCell if self.step.is_file else Cell, self.text if text is None else text
+        return kind(self.work.lesson, self.step, text, self.work.progress, self.place[:2])
 
     def take(self, text: str, press: str) -> Cell | None:
         """Act on a press, and show the panel. Return the cell, if the file now has its code."""
@@ -104,9 +106,7 @@ class ExercisePanel(Panel):
 
     def load(self) -> None:
         """The cell's own text, which has been backed up, need not even be Python."""
-        stub = stub_of(self.work.lesson, self.step)
-        cell = Cell(self.work.lesson, self.step, stub, self.work.progress, self.place[:2])
-        self.fill_with(cell.from_the_file())
+        self.fill_with(self.cell(stub_of(self.work.lesson, self.step)).from_the_file())
 
     def fill_with(self, text: str) -> None:
         """The page leaves the cell alone if the learner has typed in it meanwhile."""
@@ -118,7 +118,7 @@ class ExercisePanel(Panel):
             standing = cell.standing()
             if standing == "same":
                 verdict = self.work.verdict()
-                self.draw(self.judged(cell, verdict), hint=verdict)
+                self.draw(self.judged(cell, verdict) + self.extra(verdict), hint=verdict)
                 return cell
             self.draw_apart(cell, standing)
         except CallcheckError as error:
@@ -156,9 +156,18 @@ class ExercisePanel(Panel):
         show(self.load_button, load and in_our_page())
 
     def judged(self, cell: Cell, verdict: Verdict) -> Html:
+        if self.step.is_file:
+            return file_verdict(self.work, self.step, verdict)
         shown = step_verdict(self.work, self.step, verdict)
         failed = verdict.only(self.step.clauses).failures
         return self.unbound(cell) + shown if failed else shown
+
+    def extra(self, verdict: Verdict) -> Html:
+        """What is worth a further check, once the verdict itself is on show."""
+        review = self.work.lesson
+        return (
+            survey(self.work, review) if verdict.passed and isinstance(review, Review) else Html("")
+        )
 
     def unbound(self, cell: Cell) -> Html:
         """A name from another cell works everywhere on the page, but not in the file."""

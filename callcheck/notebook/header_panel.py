@@ -43,10 +43,9 @@ class OpeningPanel(Panel):
         super().__init__(ipywidgets.VBox(parts), self.static)
 
     def draw(self) -> Html:
-        verdict = self.work.verdict()
-        states = [status_of(self.work, step, verdict) for step in self.lesson.steps]
+        states = [status_of(work, step, work.verdict()) for work, step in self.work.page_steps]
         tell(steps=states)  # Our page keeps them in view, in its bar.
-        self.static = self.needs() + outside_our_page(steps_line(self.lesson, states))
+        self.static = self.needs() + outside_our_page(steps_line(self.work, states))
         return self.work.notices() + self.static
 
     def needs(self) -> Html:
@@ -66,9 +65,9 @@ def built_on(lesson: Lesson) -> list[Lesson]:
     return [found[earlier] for earlier in sorted(found)]
 
 
-def steps_line(lesson: Lesson, states: list[Status]) -> Html:
+def steps_line(work: Work, states: list[Status]) -> Html:
     style = "display:inline-block;margin:2px 14px 2px 0"
     return Html(" ").join(
         tag("span", mark(state, number), step.title, style=style)
-        for number, (step, state) in enumerate(zip(lesson.steps, states, strict=True), 1)
+        for number, ((_, step), state) in enumerate(zip(work.page_steps, states, strict=True), 1)
     )

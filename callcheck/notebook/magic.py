@@ -33,15 +33,18 @@ class Exercises:
         self.panels: dict[object, ExercisePanel] = {}
 
     def run(self, name: str, text: str, namespace: dict[str, Any]) -> None:
-        steps, asked = {step.name: step for step in self.work.lesson.steps}, request()
-        if not (step := steps.get(" ".join(name.split()))):
+        steps, asked = {step.name: (work, step) for work, step in self.work.page_steps}, request()
+        if not (found := steps.get(" ".join(name.split()))):
             unknown = say("steps.unknown", name=name.strip(), names=", ".join(steps))
             display(card("", unknown, tone="bad"))  # type: ignore[no-untyped-call]
             return
+        work, step = found
         place = (asked.page, asked.cell, step.name)
         if place not in self.panels:
-            self.panels[place] = ExercisePanel(self.work, step, place, namespace)
+            self.panels[place] = ExercisePanel(work, step, place, namespace)
         cell = self.panels[place].take(text if asked.text is None else asked.text, asked.press)
+        if step.is_file:
+            return
         namespace[step.function] = afresh(self.work, step.function)
         if cell:
             self.bind_helpers(cell, namespace)

@@ -10,8 +10,8 @@ from openai import AsyncOpenAI, OpenAI
 
 from callcheck import replay
 from callcheck.cells.source import Source, as_cell
-from callcheck.course import Lesson, find
-from callcheck.grading.loader import read_source
+from callcheck.course import Incident, Lesson, Review, find, review_of
+from callcheck.grading.loader import load, read_source
 from callcheck.notebook.check_panel import CheckPanel
 from callcheck.notebook.guess_panel import GuessPanel, outcome_of
 from callcheck.notebook.header_panel import OpeningPanel
@@ -19,6 +19,7 @@ from callcheck.notebook.magic import Exercises, add_magic
 from callcheck.notebook.panel import Panel, fill, screen
 from callcheck.notebook.play_panel import Play
 from callcheck.notebook.reflection_panel import ReflectionPanel
+from callcheck.notebook.review_panel import account, pull_request
 from callcheck.notebook.views import Html, card, code_block, folded, note, prose
 from callcheck.notebook.work import GRADER, Work
 from callcheck.page import early  # noqa: F401 (importing it adds its hook)
@@ -30,6 +31,8 @@ class Session(Work):
     def __init__(self, lesson: Lesson) -> None:
         super().__init__(lesson)
         self.words = lesson.widget
+        if review := review_of(lesson):
+            Work(review, beside=self)
         self.exercises = Exercises(self)
         self.read_switch()
 
@@ -92,6 +95,19 @@ class Session(Work):
         """The lesson's own widget, from lessons/tasks/ID/play.py."""
         widget: Play = runpy.run_path(str(self.lesson.folder / "play.py"))["play"](self)
         return widget
+
+    def review(self) -> Panel:
+        review = self.family[-1].lesson
+        assert isinstance(review, Review)
+        return pull_request(self, review)
+
+    def account(self) -> Panel:
+        assert isinstance(self.lesson, Incident)
+        return account(self, self.lesson)
+
+    def original(self) -> ModuleType:
+        """An incident's program, as it was when the complaint came."""
+        return load(self.lesson, self.lesson.blank_starter)
 
     def reflect(self) -> ReflectionPanel:
         return ReflectionPanel(self)

@@ -16,6 +16,10 @@ from callcheck.words import LANGUAGES, say
 
 def begun(work: Work, step: Step) -> bool:
     """A step that grows a function starts out failing, which is nobody's fault yet."""
+    if step.is_file:
+        with suppress(CallcheckError):
+            path = work.lesson.file_of(step)
+            return read_source(path) != read_source(work.lesson.blanks[path])
     if step == work.lesson.steps_of(step.function)[0]:
         return True
     memories = (work.progress.cell(work.lesson, f"{x}/{step.name}") for x in LANGUAGES)

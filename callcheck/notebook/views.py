@@ -6,10 +6,13 @@ theme before the notebook has been run. On GitHub, which drops styles, the words
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+from pygments.lexers.python import PythonLexer
+from pygments.token import Token
 
 TONES = {
     "plain": "128,128,128",
@@ -17,6 +20,14 @@ TONES = {
     "bad": "229,72,77",
     "warn": "217,144,20",
     "info": "56,132,255",
+}
+COLOURS = {
+    Token.Keyword: "keyword",
+    Token.Operator.Word: "keyword",
+    Token.Name.Function: "def",
+    Token.String: "string",
+    Token.Number: "number",
+    Token.Comment: "comment",
 }
 MONO = "font-family:monospace;font-size:13px;white-space:pre-wrap;overflow-wrap:anywhere"
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -74,6 +85,18 @@ def code_block(value: object) -> Html:
         value = json.dumps(value, indent=2, ensure_ascii=False, default=repr)
     style = f"{MONO};word-break:normal;margin:0;line-height:1.4;background:transparent"
     return tag("pre", value, style=style)
+
+
+def python(source: str) -> Html:
+    """Code that is there to be read, in the colours of JupyterLab's editor."""
+
+    def coloured(kind: Any, text: str) -> Html:
+        name = next((name for token, name in COLOURS.items() if kind in token), None)
+        style = f"color:var(--jp-mirror-editor-{name}-color)"
+        return tag("span", text, style=style) if name else Html("{}").format(text)
+
+    tokens = PythonLexer(ensurenl=False).get_tokens(source)
+    return tag("div", code_block(Html("").join(starmap(coloured, tokens))), style="margin:10px 0")
 
 
 def badge(text: object, tone: str = "plain") -> Html:

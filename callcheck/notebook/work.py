@@ -21,7 +21,8 @@ Redraws = dict[object, Callable[[], object]]
 
 
 class Work:
-    def __init__(self, lesson: Lesson) -> None:
+    def __init__(self, lesson: Lesson, beside: "Work | None" = None) -> None:
+        """A review's is `beside` its lesson's, in the same page, so each redraws the other."""
         self.lesson = lesson
         self.unread: list[str] = []
         self.progress = Progress(notify=self.unread.append)
@@ -29,7 +30,11 @@ class Work:
         self.loaded: tuple[str, ModuleType] | None = None
         self.judged: tuple[tuple[str, str], Verdict] | None = None
         self.pages: dict[object, Redraws] = defaultdict(dict)  # Tabs may share one kernel.
-        self.drawn: dict[object, tuple[str, str]] = {}  # the version that each page shows
+        self.drawn: dict[object, object] = {}  # the versions that each page shows
+        self.family: list[Work] = []
+        if beside:
+            self.pages, self.drawn, self.family = beside.pages, beside.drawn, beside.family
+        self.family.append(self)
 
     @property
     def on_change(self) -> Redraws:
@@ -40,15 +45,20 @@ class Work:
     def version(self) -> tuple[str, str]:
         return cache.learner_digest(self.lesson), self.progress.learner
 
+    @property
+    def page_steps(self) -> list[tuple["Work", Step]]:
+        return [(work, step) for work in self.family for step in work.lesson.steps]
+
     def changed(self, but: object = None) -> None:
-        self.drawn[request().page] = self.version
+        self.drawn[request().page] = [each.version for each in self.family]
         for panel, redraw in [*self.on_change.items()]:
             if panel != but:
                 redraw()
 
     def catch_up(self, but: object = None) -> None:
         """Redraw, if the file has changed since this page was drawn."""
-        if self.drawn.setdefault(request().page, now := self.version) != now:
+        now = [each.version for each in self.family]
+        if self.drawn.setdefault(request().page, now) != now:
             self.changed(but)
 
     @property

@@ -3,7 +3,7 @@
 from typing import Any
 
 from callcheck import ROOT
-from callcheck.course import lessons, start_page
+from callcheck.course import review_of, start_page, with_a_page
 from callcheck.page.shipped import shipped_cells
 from callcheck.words import LANGUAGES, about, topic
 
@@ -39,10 +39,11 @@ def course() -> dict[str, Any]:
     for language in LANGUAGES:
         start = start_page(language).relative_to(ROOT).as_posix()
         pages[start] = {"language": language, "start": start, "title": "", "steps": []}
-        for lesson in lessons(language):
+        for lesson in with_a_page(language):
+            steps = [*lesson.steps, *getattr(review_of(lesson), "steps", [])]
             pages[lesson.notebook.relative_to(ROOT).as_posix()] = pages[start] | {
-                "title": f"{lesson.number}. {lesson.title}",
-                "steps": [{"name": step.name, "title": step.title} for step in lesson.steps],
+                "title": lesson.label,
+                "steps": [{"name": step.name, "title": step.title} for step in steps],
             }
     words = {language: topic("page", language) for language in LANGUAGES}
     return {"pages": pages, "cells": shipped_cells(), "words": words}

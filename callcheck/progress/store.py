@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import time
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -140,6 +141,10 @@ class Progress:
             with self.changing_lesson(lesson) as entry:
                 entry.setdefault("cells", {})[key] = memory
 
+    def passed_at(self, lesson: Lesson) -> int:
+        """When its code was first given, in Unix time. An earlier release didn't note that."""
+        return int(self.of(lesson).get("passed_at", 0))
+
     def tests_code(self, lesson: Lesson, passed: bool) -> str | None:
         return self.issue(lesson, "tests") if passed else None
 
@@ -154,6 +159,8 @@ class Progress:
                 return None
             # A full disk shouldn't cost anyone a code.
             with suppress(CallcheckError), self.changing_lesson(lesson) as entry:
+                if checkpoint == "tests":
+                    entry.setdefault("passed_at", round(time.time()))
                 entry.setdefault("issued", []).append(code)
         return code
 
@@ -244,6 +251,7 @@ def is_entry(entry: Any) -> bool:
         and isinstance(cells, dict)
         and all(map(is_cell, cells.values()))
         and isinstance(entry.get("issued", []), list)
+        and isinstance(entry.get("passed_at", 0), int)
         and isinstance(hints, dict)
         and all(isinstance(count, int) for count in hints.values())
     )

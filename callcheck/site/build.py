@@ -35,7 +35,7 @@ SHOWN = (
 )
 RUN = (
     *("callcheck/", "lessons/", "recordings/", "solution/", "starter/", "verify.py"),
-    *("tests/__init__.py", "tests/hidden/", "tests/lessons/"),
+    *("tests/__init__.py", "tests/answers/", "tests/hidden/", "tests/lessons/"),
 )
 SCRIPTS = ("site.js", "moving.js", "board.js", "front.js", "python.js", "store.js", "clock.js")
 DISABLED = (
@@ -71,7 +71,7 @@ def build(folder: Path, tell: Callable[[str], object]) -> None:
 
 def is_shown(name: str) -> bool:
     return name.startswith(SHOWN) and not name.endswith(
-        ("lesson.toml", "translated.json", "cells.json")
+        ("lesson.toml", "review.toml", "translated.json", "cells.json")
     )
 
 

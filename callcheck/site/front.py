@@ -5,7 +5,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from callcheck import ROOT
-from callcheck.course import Lesson, lessons, start_page
+from callcheck.course import Lesson, start_page, with_a_page
 from callcheck.grading import cache
 from callcheck.grading.loader import short_path
 from callcheck.site import STATIC
@@ -26,13 +26,16 @@ def address(notebook: Path) -> str:
 
 
 def lesson_link(lesson: Lesson) -> Markup:
-    carry_on = topic("site", lesson.language)["carry_on"].format(number=lesson.number)
+    words = topic("site", lesson.language)[f"carry_on_{lesson.kind}"]
+    number, title = (lesson.number, lesson.title) if lesson.review_id else ("", lesson.label)
     files = (short_path(lesson.starter), short_path(cache.path_of(lesson)))
-    return LINK.format(address(lesson.notebook), *files, carry_on, lesson.number, lesson.title)
+    return LINK.format(
+        address(lesson.notebook), *files, words.format(number=lesson.number), number, title
+    )
 
 
 def front_page(language: str, script: str) -> str:
-    course, items = lessons(language), []
+    course, items = with_a_page(language), []
     for lesson in course:
         if lesson.part:
             items.append(Markup("<h2>{}</h2>").format(lesson.part))

@@ -12,7 +12,7 @@ from callcheck.terminal.language import language_code
 from callcheck.words import LANGUAGES, say
 
 # Each takes a lesson id, after the flag or as the plain argument. All but --reset can do without.
-LESSON_ACTIONS = ("lab", "watch", "hint", "attest", "reveal", "reset", "brief")
+LESSON_ACTIONS = ("lab", "watch", "hint", "review", "attest", "reveal", "reset", "brief")
 BARE_ACTIONS = ("start", "self_test", "try_live", "train")
 PATH_ACTIONS = {"export": "FILE", "import": "FILE", "library": "DIR", "site": "DIR", "board": "DIR"}
 ACTIONS = (*LESSON_ACTIONS, *BARE_ACTIONS, "run", *PATH_ACTIONS, "submit", "audit")

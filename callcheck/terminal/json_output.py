@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from callcheck.words import spoken
@@ -48,5 +49,18 @@ def lesson_json(lesson: "Lesson", verdict: "Verdict", progress: "Progress") -> d
         "claim_code": progress.tests_code(lesson, verdict.passed),
         "clauses": verdict.clauses,
         "failures": failures_json(verdict),
-        "reflection": reflection_json(lesson, progress),
-    }
+    } | ({"reflection": reflection_json(lesson, progress)} if lesson.questions else {})
+
+
+def by_kind(entries: Iterable[tuple["Lesson", Any]]) -> dict[str, list[Any]]:
+    """Reviews and incidents have lists of their own, so `lessons` holds nothing else."""
+    lists: dict[str, list[Any]] = {"lessons": [], "reviews": [], "incidents": []}
+    for lesson, entry in entries:
+        lists[f"{lesson.kind}s"].append(entry)
+    return lists
+
+
+def verdicts_json(
+    verdicts: Iterable[tuple["Lesson", "Verdict"]], progress: "Progress"
+) -> dict[str, list[Any]]:
+    return by_kind((lesson, lesson_json(lesson, verdict, progress)) for lesson, verdict in verdicts)

@@ -62,17 +62,19 @@ class Terminal:
 
     def overview(self, verdicts: list[tuple[Lesson, Verdict]]) -> None:
         self.line(say("cli.greeting", learner=self.progress.learner) + "\n", "bold")
-        names = ("lesson", "tests", "code", "reflection")
+        names = ("lesson", "tests", "code", "review", "reflection")
         rows = [[Text(say(f"cli.column_{name}"), "bold") for name in names]]
-        for lesson, verdict in verdicts:
+        codes = {x.id: self.progress.tests_code(x, verdict.passed) for x, verdict in verdicts}
+        for lesson, verdict in (each for each in verdicts if each[0].kind != "review"):
             reflection = self.progress.reflection_code(lesson)
             state = say("report.attested" if self.progress.answers(lesson) else "report.pending")
+            waiting = Text(state if lesson.questions else "", "dim")
             rows.append(
                 [
-                    plain(f"{lesson.id}  {lesson.title}"),
+                    plain(f"{lesson.id:3}  {lesson.title}"),
                     self.mark(verdict.status, say(f"report.{verdict.status}")),
-                    Text(self.progress.tests_code(lesson, verdict.passed) or "", "bold"),
-                    Text(reflection, "bold") if reflection else Text(state, "dim"),
+                    *(Text(codes.get(id) or "", "bold") for id in (lesson.id, lesson.review_id)),
+                    Text(reflection, "bold") if reflection else waiting,
                 ]
             )
         self.block(aligned(rows, len(names)))
@@ -87,14 +89,14 @@ class Terminal:
             )
             self.console.print(Padding(aligned(rows), (0, 0, 0, 2), expand=False))
         self.line()
-        for call, printed in verdict.prints:
+        for call, printed in verdict.prints_of(lesson):
             self.line(printed_by(call), "dim")
             self.block(plain(printed))
         if verdict.passed:
             code = self.progress.tests_code(lesson, passed=True)
             self.claim(say("report.all_hold", total=len(clauses)), code)
         elif verdict.status == "todo":
-            self.line(say("report.start", file=short_path(lesson.starter)))
+            self.line(say("report.start", file=short_path(lesson.file_of(lesson.steps[0]))))
             self.line(say("cli.contract_at", file=short_path(lesson.task)))
             self.step(lesson, lesson.steps[0])
         else:
@@ -132,7 +134,7 @@ class Terminal:
             self.block(
                 aligned([Text(label, "bold"), plain(text)] for label, text in failure.details)
             )
-        if failure.test and not failure.unwritten:
+        if failure.test and not failure.unwritten and not lesson.is_about_tests(failure.clause):
             key = "report.from_hidden" if failure.hidden else "report.from_test"
             self.line(say(key, test=failure.test), "dim")
 

@@ -61,6 +61,9 @@ def test_the_same_phrases_with_the_same_blanks(english, chinese):
     if english.name == "lesson.toml":
         worded = (place for place in ours if place[0] in WORDS)
         ours = {x: ours[x] for x in worded if (x[0], x[-1]) != ("guesses", "right")}
+    if english.name == "review.toml" and english.parent.name != "en":
+        worded = ("subject", "description", "setup", "found", "hints", "differs")
+        ours = {place: text for place, text in ours.items() if set(place) & set(worded)}
     assert theirs.keys() == ours.keys()
     for place, text in ours.items():
         if not isinstance(text, str):
@@ -69,7 +72,11 @@ def test_the_same_phrases_with_the_same_blanks(english, chinese):
         assert_translated(text, theirs[place])
         if "clauses" in place[1:] or (place[0], place[-1]) == ("steps", "name"):
             assert theirs[place] == text
-        elif len(place) == 1 or place[0] in ("expected", "widget"):
+        elif (
+            english.parent.name == "en"
+            or english.name == "words.toml"
+            or place[0] in ("expected", "widget")
+        ):
             assert blanks(theirs[place]) == blanks(text), place
 
 
