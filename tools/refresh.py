@@ -10,11 +10,20 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 from callcheck import ROOT, CallcheckError
-from callcheck.course import Lesson, assignments, find, is_lesson_module, lessons, with_a_page
-from callcheck.grading.loader import short_path
+from callcheck.course import (
+    Lesson,
+    assignments,
+    find,
+    incidents,
+    is_lesson_module,
+    lessons,
+    with_a_page,
+)
+from callcheck.grading.loader import load, short_path
 from callcheck.words import TRANSLATIONS
 from tools import manifest, notebooks, schemas, translations
 from tools.blanks import blank_of
@@ -54,6 +63,15 @@ def starters() -> Files:
     return files
 
 
+def logs() -> Files:
+    """Each incident's, as its faulty program writes it."""
+    return {
+        each.folder / "log.txt": import_module(each.cases).morning(load(each, each.blank_starter))
+        + "\n"
+        for each in incidents()
+    }
+
+
 def changed_lessons() -> list[Lesson]:
     changes = git("status", "--porcelain", "--untracked-files=all")
     return [x for x in with_a_page() if re.search(rf"[/_]l?{x.id.lstrip('l')}[/_.]", changes)]
@@ -81,7 +99,7 @@ def refresh(chosen: list[Lesson], same: bool, check: bool) -> Iterator[str]:
                 path.write_bytes(text.encode())
                 print("Wrote", short_path(path), flush=True)
 
-    yield from publish(starters() | tables() | schemas.files())
+    yield from publish(starters() | logs() | tables() | schemas.files())
     yield from publish(manifest.files())
     if chosen:
         notebooks.rerun(notebooks.paths(["l00", *(lesson.id for lesson in chosen)]))

@@ -37,5 +37,6 @@ def main(context: Context) -> int:
         questions=questions,
         answers=context.progress.answers(lesson),
         worked_answers=[question.worked for question in lesson.questions],
+        points=[question.points for question in lesson.questions],
         reflection=reflection_json(lesson, context.progress),
     )

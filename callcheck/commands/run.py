@@ -29,7 +29,7 @@ def evaluate(lesson: Lesson, typed: str, terminal: Terminal) -> int:
     if not statements:
         raise CallcheckError(say("cli.needs_value", flag="--run"))
     try:
-        names = dict(vars(load(lesson, lesson.starter)))
+        names = {"code": (module := load(lesson, lesson.starter))} | vars(module)
         value = evaluated(statements, "--run", names, "eval")
         if isinstance(statements[-1], ast.Expr):
             terminal.line(pformat(value, sort_dicts=False))

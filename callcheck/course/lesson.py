@@ -62,6 +62,7 @@ class Hint:
 class Question:
     ask: str
     worked: str
+    points: list[str] = field(default_factory=list)  # that a good answer makes
 
 
 @dataclass(frozen=True)

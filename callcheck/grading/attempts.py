@@ -8,6 +8,7 @@ import io
 import traceback
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
 from types import FrameType
 from typing import Any, ClassVar, NoReturn
 
@@ -157,7 +158,8 @@ def explain(error: BaseException) -> tuple[str, bool] | None:
     if isinstance(error, NotImplementedError) and (frames := own_frames(error)):
         return say("grading.unwritten", name=frames[-1][0].f_code.co_name), True
     if isinstance(error, ForbiddenImport):
-        return say("grading.import", name=error), False
+        in_tests = any(Path(x.f_code.co_filename).match("test_*") for x, _ in own_frames(error))
+        return say("review.import" if in_tests else "grading.import", name=error), False
     kinds = {
         AskedForInput: "input",
         SystemExit: "exit",

@@ -19,6 +19,7 @@ class ReflectionPanel(Panel):
             ipywidgets.Textarea(rows=3, placeholder=placeholder, layout=layout) for _ in asked
         ]
         self.worked, self.result = [screen() for _ in asked], screen()
+        self.points = [ipywidgets.VBox() for _ in asked]
         self.save_button = button(
             say("notebook.save"), self.save, self.result, button_style="primary"
         )
@@ -29,7 +30,7 @@ class ReflectionPanel(Panel):
         work.on_change["reflection"] = lambda: fill(self.result, self.state)
         fill(self.result, self.state)
 
-        rows = zip(map(screen, asked), self.boxes, self.worked, strict=True)
+        rows = zip(map(screen, asked), self.boxes, self.points, self.worked, strict=True)
         parts = [part for row in rows for part in row]
         form = ipywidgets.VBox([*parts, ipywidgets.HBox([self.save_button]), self.result])
         super().__init__(form, preview(Html("").join(card("", question) for question in asked)))
@@ -49,8 +50,25 @@ class ReflectionPanel(Panel):
         return self.show_worked()
 
     def show_worked(self) -> Html:
-        for target, question in zip(self.worked, self.lesson.questions, strict=True):
-            target.value = str(card(say("report.worked"), prose(question.worked), tone="info"))
+        for place, question in enumerate(self.lesson.questions):
+            worked = card(say("report.worked"), prose(question.worked), tone="info")
+            self.worked[place].value = str(worked)
+            if question.points and not self.points[place].children:
+                ticks = (self.tick(f"{place}.{n}", x) for n, x in enumerate(question.points))
+                self.points[place].children = [screen(note(say("report.points"))), *ticks]
         progress = self.work.progress
         code = progress.reflection_code(self.lesson)
         return self.work.notices() + claim(say("report.saved"), code, progress.learner)
+
+    def tick(self, key: str, point: str) -> ipywidgets.HBox:
+        progress = self.work.progress
+        layout = {"width": "auto", "flex": "none"}
+        box = ipywidgets.Checkbox(key in progress.ticks(self.lesson), indent=False, layout=layout)
+
+        def keep() -> Html:
+            others = [each for each in progress.ticks(self.lesson) if each != key]
+            progress.note_ticks(self.lesson, others + [key] * box.value)
+            return self.state()
+
+        box.observe(lambda _: fill(self.result, keep), "value")
+        return ipywidgets.HBox([box, screen(prose(point))], layout={"align_items": "center"})

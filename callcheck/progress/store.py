@@ -123,6 +123,14 @@ class Progress:
         with self.changing_lesson(lesson) as entry:
             entry["drafts"] = drafts
 
+    def ticks(self, lesson: Lesson) -> list[str]:
+        """The points that the learner says their answers make, each as "question.point"."""
+        return list(self.of(lesson).get("ticks", []))
+
+    def note_ticks(self, lesson: Lesson, ticks: list[str]) -> None:
+        with self.changing_lesson(lesson) as entry:
+            entry["ticks"] = ticks
+
     def guess(self, lesson: Lesson, key: str) -> int | str | None:
         made: int | str | None = self.of(lesson).get("guesses", {}).get(key)
         return made
@@ -243,7 +251,7 @@ def has_no_controls(name: str) -> bool:
 def is_entry(entry: Any) -> bool:
     if not isinstance(entry, dict):
         return False
-    texts = [entry.get("answers", []), entry.get("drafts", [])]
+    texts = [entry.get(key, []) for key in ("answers", "drafts", "ticks")]
     hints, cells = entry.get("hints", {}), entry.get("cells", {})
     return (
         all(isinstance(each, list) and all(isinstance(x, str) for x in each) for each in texts)

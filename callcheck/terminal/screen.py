@@ -178,6 +178,9 @@ class Terminal:
             self.block(
                 aligned([yours, [Text(say("report.worked"), "bold"), prose(question.worked)]])
             )
+            if question.points:
+                self.line(say("report.points_listed"), "dim")
+                self.block(prose("\n".join(f"- {point}" for point in question.points)))
         self.claim(say("report.saved"), self.progress.reflection_code(lesson))
 
     def side_by_side(self, yours: str, solution: str) -> None:

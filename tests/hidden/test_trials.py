@@ -3,6 +3,7 @@
 Under plain `pytest` they judge the worked tests, in solution/tests/.
 """
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -19,6 +20,11 @@ from callcheck.words import say
 from tests.answers import right_answers, source_of, wrong_answers
 from tests.hidden.trials import Trial
 from tests.hidden.versions import Version
+
+# What pytest adds to a failed `assert`, about where a function came from and about its own flags.
+NOISE = re.compile(
+    r"(?m)\n.*(where <(function|class|built-in|bound).*|Use -v.*|^ *)$|<function | at 0x\w+>"
+)
 
 
 def pytest_generate_tests(metafunc):
@@ -82,7 +88,8 @@ def allowance(lesson, version, ending, first):
     clauses = lesson.contract.clauses
     if liberty := version.liberty:
         clause = clauses[liberty["clause"]]
-        return say("review.liberty", differs=liberty["differs"], id=clause.id, rule=clause.text)
+        rule = " ".join(clause.text.replace("`", "").split())
+        return say("review.liberty", differs=liberty["differs"], id=clause.id, rule=rule)
     if lesson.kind == "incident":
         return say("review.mended" if first else "review.mended_otherwise")
     written = [name for name in ending.called if lesson.steps_of(name)]
@@ -99,7 +106,7 @@ def failure_of(error, problem):
     if unusual := explain(error):
         return Failure(problem=unusual[0], line=line_of(error), unwritten=unusual[1])
     said = str(error) if type(error) is AssertionError else show_error(error)
-    return Failure(problem=problem, got=clip(said, 600), line=line_of(error))
+    return Failure(problem=problem, got=clip(NOISE.sub("", said), 600), line=line_of(error))
 
 
 def catch(trial, right, faulty, missed):

@@ -5,6 +5,7 @@ has, so that a test can tell two of them apart only by what they do.
 """
 
 import inspect
+import re
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -41,9 +42,10 @@ def loaded(lesson, sources):
 
 
 def names_on_show(lesson):
-    """A mend may change anything but an incident's entry points."""
+    """A mend may change anything but the names that an incident's contract gives."""
     if lesson.kind == "incident":
-        return lesson.requires
+        promised = re.findall(r"`(\w+)", lesson.contract.terms)
+        return [*lesson.requires, *promised]
     with loaded(lesson, [lesson.blank_starter.read_text("utf-8")]) as blank:
         return [name for name in vars(blank) if not name.startswith("__")]
 
