@@ -130,7 +130,7 @@ class Judge:
     def order(self) -> list[str]:
         """Step by step, so that a step which never ends doesn't hide the ones before it."""
         if self.check.first_failure:
-            return list(self.lesson.contract.clauses)
+            return list(self.check.clauses or self.lesson.contract.clauses)
         by_step = [clause for step in self.lesson.steps for clause in step.clauses]
         return list(self.check.clauses or dict.fromkeys([*by_step, *self.lesson.contract.clauses]))
 

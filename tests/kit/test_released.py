@@ -66,11 +66,15 @@ def releases(tmp_path_factory):
     return tmp_path_factory.mktemp("releases")
 
 
+def in_folder(releases, commit):
+    if not (folder := releases / commit).exists():
+        unpacked(commit, folder)
+    return folder
+
+
 @pytest.fixture
 def release(request, releases):
-    if not (folder := releases / request.param).exists():
-        unpacked(request.param, folder)
-    return folder
+    return in_folder(releases, request.param)
 
 
 def then(release, path):
@@ -85,15 +89,16 @@ def defined(path):
 @pytest.mark.slow
 @each_lesson
 def test_its_blank_is_unattempted_and_its_right_answers_pass(release, grader, lesson):
+    newest = in_folder(release.parent, SECOND)
     declared = tomllib.loads(then(release, lesson.task).with_name("lesson.toml").read_text("utf-8"))
     required = declared.get("requires", defined(then(release, lesson.blank_starter)))
     assert lesson.requires == [x for x in required if x not in MOVED_OUT.get(lesson.id, ())]
     assert grader.run(lesson, then(release, lesson.blank_starter), "seed").status == "todo"
     answers = sorted(release.glob(f"tests/answers/{lesson.id}/right_*.py"))
     for path in [then(release, lesson.solution), *answers]:
-        now = ROOT / path.relative_to(release)
-        if now.is_file() and now.read_bytes() == path.read_bytes():
-            continue  # It is one of today's, which are graded elsewhere.
+        later = [x / path.relative_to(release) for x in (ROOT, newest) if x != release]
+        if any(each.is_file() and each.read_bytes() == path.read_bytes() for each in later):
+            continue  # It is graded there.
         verdict = grader.run(lesson, path, "released")
         broken = {clause for clause, state in verdict.clauses.items() if state != "passed"}
         if not (broken and broken <= CHANGED.get(lesson.id, set())):

@@ -12,6 +12,7 @@ import psutil
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET += ["--disable-gpu", "--disable-software-rasterizer"]  # which would be emulated
 PATIENCE = 120_000  # milliseconds
 
 

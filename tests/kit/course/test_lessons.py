@@ -50,9 +50,12 @@ def test_a_right_answer_passes(grader, lesson, name, tmp_path):
     ],
 )
 def test_a_wrong_answer_fails_on_its_clause(grader, lesson, mistake, tmp_path):
+    """That is the failure which the card under its step shows."""
     path = tmp_path / lesson.starter.name
     path.write_text(source_of(lesson, mistake), "utf-8")
-    verdict = grader.run(lesson, path, "seed", first_failure=True)
+    [step] = (step for step in lesson.steps if mistake["clause"] in step.clauses)
+    clauses = [clause for clause in lesson.contract.clauses if clause in step.clauses]
+    verdict = grader.run(lesson, path, "seed", first_failure=True, clauses=clauses)
     assert verdict.status == "failing"
     assert verdict.failures[0].clause == mistake["clause"], verdict.failures[0].message
 

@@ -1,4 +1,7 @@
-"""nbval runs every notebook. It can't see widgets, which test_widgets_in_chromium.py presses."""
+"""nbval runs every notebook. It can't see widgets, or a solved lesson.
+
+test_widgets_in_chromium.py has both.
+"""
 
 import os
 import subprocess
@@ -12,7 +15,7 @@ from callcheck import ROOT
 from callcheck.course import edition, lessons
 from callcheck.grading.loader import short_path
 from callcheck.setup.installer import KERNEL_CONFIG
-from callcheck.words import LANGUAGES, TRANSLATIONS, topic
+from callcheck.words import LANGUAGES, topic
 from tools.notebooks import once_more, paths, read
 
 each_edition = pytest.mark.parametrize("language", LANGUAGES)
@@ -49,7 +52,7 @@ def book(folder, twice, most):
     return folder / "book.ipynb"
 
 
-def nbval(copy, language, mode, most=None):
+def nbval(copy, language, most=None):
     """With keys in the environment and the switch off, it must run and open no connection."""
     home = copy.root.parent / "ipython"  # IPython finds no startup file under a [ in a path
     log, startup = home / "connections", home / "profile_default/startup"
@@ -63,9 +66,9 @@ def nbval(copy, language, mode, most=None):
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "PYTHONUTF8": "1",
     }
-    options = ["-p", "nbval.plugin", mode, "--nbval-current-env", "--nbval-cell-timeout=120"]
+    options = ["-p", "nbval.plugin", "--nbval", "--nbval-current-env", "--nbval-cell-timeout=120"]
     folder = copy.root / edition(language).relative_to(ROOT)
-    notebook = book(folder, twice=not most and (language, mode) == ("en", "--nbval"), most=most)
+    notebook = book(folder, twice=not most and language == "en", most=most)
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "-qx", *options, notebook.relative_to(copy.root)],
         cwd=copy.root,
@@ -79,7 +82,7 @@ def nbval(copy, language, mode, most=None):
 
 def test_the_first_lessons_give_their_saved_outputs(course):
     """The self-test's share. The start page comes first."""
-    nbval(course, "en", "--nbval", most=1 + 7)
+    nbval(course, "en", most=1 + 7)
 
 
 @pytest.mark.parametrize("path", paths(), ids=short_path)
@@ -103,11 +106,4 @@ def test_in_another_program_a_cell_that_is_run_too_early_says_what_to_run(course
 @pytest.mark.slow
 @each_edition
 def test_untouched_they_give_the_saved_outputs(course, language):
-    nbval(course, language, "--nbval")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("language", TRANSLATIONS)
-def test_solved_they_run(solved_course, language):
-    """The English ones are run solved in Chromium, each in a kernel of its own."""
-    nbval(solved_course, language, "--nbval-lax")
+    nbval(course, language)

@@ -60,6 +60,10 @@ sys.exit(pytest.main(["-q", "-p", "no:cacheprovider"]))
 """
 
 
+# These two take as long as all the rest, so they run on the reference and on one other copy.
+NO_PROPERTIES = ("--ignore=tests/test_mishaps.py", "--ignore=tests/test_context_properties.py")
+
+
 def needed_by(name):
     wanted = map(Requirement, requires(name) or [])
     direct = [r.name for r in wanted if not r.marker or r.marker.evaluate({"extra": ""})]
@@ -309,7 +313,8 @@ def test_the_safety_tests_pass_on_each_of_our_unlike_right_answers(chosen, tmp_p
     assert theirs and all(package.sources[module] != ours[module] for module in theirs)
     write_all(tmp_path / "copy", project_files(package))
     succeeds("-m", "ruff", "check", "--select", "F", cwd=tmp_path / "copy")
-    succeeds("-m", "pytest", "tests", "support_agent/test_support.py", cwd=tmp_path / "copy")
+    tests = ["tests", "support_agent/test_support.py", *(NO_PROPERTIES if round_ else ())]
+    succeeds("-m", "pytest", *tests, cwd=tmp_path / "copy")
 
 
 @pytest.mark.slow
@@ -321,4 +326,4 @@ def test_they_pass_on_released_modules_whose_given_code_has_since_moved(chosen, 
     assert choice.misfits == {}
     write_all(tmp_path / "copy", project_files(choice.package))
     succeeds("-m", "ruff", "check", "--select", "F", cwd=tmp_path / "copy")
-    succeeds("-m", "pytest", "tests", cwd=tmp_path / "copy")
+    succeeds("-m", "pytest", "tests", *NO_PROPERTIES, cwd=tmp_path / "copy")

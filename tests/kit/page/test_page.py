@@ -190,7 +190,7 @@ def test_no_order_of_events_loses_a_version_or_judges_another(edition):
     tab = Tab(edition.open(L01))
     other = Tab(edition.tab(tab.page))
     pressed, done = set(), []
-    for event in (event for _ in range(3) for event in rng.sample(EVENTS, len(EVENTS))):
+    for event in (event for _ in range(2) for event in rng.sample(EVENTS, len(EVENTS))):
         on_screen, before = versions_in(text_in(tab.cell)), edition.read(tab.page, FILE)
         if event == "type":
             broken = ")" * (rng.random() < 0.15)

@@ -29,28 +29,19 @@ def clone(course):
 
 
 @pytest.mark.slow
-def test_a_reworded_hint_takes_one_command(clone, monkeypatch):
-    monkeypatch.setenv("PYTEST_ADDOPTS", f"{os.environ['PYTEST_ADDOPTS']} tests/lessons")
-    edit(clone, "lessons/tasks/l01/lesson.toml", "Copy first, then", "Copy first, and then")
-    assert "lesson.toml has changed" in tool(clone, "refresh", "--check").stderr
-
-    done = tool(clone, "refresh", "--same")
-    assert (done.returncode, " passed" in done.stdout) == (0, True), done.stdout + done.stderr
-    assert tool(clone, "refresh", "--check").returncode == 0
-    assert clone.json()["edited"] == []
-
-
-@pytest.mark.slow
-def test_a_new_lesson_works_at_once_and_is_listed_everywhere(clone):
+def test_a_new_lesson_and_a_rewording_take_one_command(clone):
     assert tool(clone, "new_lesson", "memory", 'Long "chats"').returncode == 0
-    done = tool(clone, "refresh")
+    edit(clone, "README.md", "An interactive", "One interactive")
+    assert "README.md has changed" in tool(clone, "refresh", "--check").stderr
+    done = tool(clone, "refresh", "--same")
     assert " passed" in done.stdout and " failed" not in done.stdout, done.stdout
     # A kernel's ZeroMQ may complain as it is shut down.
     problems = [line for line in done.stderr.splitlines() if ".cpp:" not in line]
     assert {line.partition(" ")[2] for line in problems} == {"still has a TODO"}, done.stdout
     for name in ("README.md", "README.zh.md", "lessons/00_start.ipynb"):
         assert "_memory.ipynb)" in (clone.root / name).read_text("utf-8")
-    new = clone.json()["lessons"][-1]
+    assert (document := clone.json())["edited"] == []
+    new = document["lessons"][-1]
     assert (new["title"], new["status"]) == ('Long "chats"', "todo")
     clone.solve(new["id"])
     assert clone.json(new["id"])["lessons"][0]["claim_code"]
