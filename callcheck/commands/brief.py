@@ -28,6 +28,8 @@ def main(context: Context) -> int:
 
 def brief_json(lesson: Lesson, verdict: Verdict) -> dict[str, Any]:
     rules = [*RULES, "together" if lesson.together else "alone"]
+    if lesson.kind != "lesson":
+        rules = ["unseen", "theirs"]
     packages = ", ".join(f"`{name}`" for name in dict.fromkeys([*CORE, *lesson.packages]))
     return {
         "lesson": lesson.id,
@@ -56,14 +58,18 @@ def brief_markdown(lesson: Lesson, brief: dict[str, Any]) -> str:
     sections = {
         "files": files + [say("brief.builds_on", **other) for other in brief["builds_on"]],
         "rules": brief["rules"],
-        "commands": [f"`{line}`" for line in brief["commands"].values()],
+        "commands": [
+            f"`{line}`"
+            for x, line in brief["commands"].items()
+            if x != "attest" or lesson.questions
+        ],
         "questions": brief["questions"],
     }
     lines = [lesson.contract.terms]
     for number, step in enumerate(lesson.steps, 1):
         lines += [f"\n## {say('steps.step', number=number, title=step.title)}\n", step.text]
         lines.append(f"\n{lesson.contract.excerpt(step.clauses)}")
-    for name, items in sections.items():
+    for name, items in (each for each in sections.items() if each[1]):
         mark = "1." if name == "questions" else "-"
         lines += [f"\n### {say(f'brief.{name}')}\n", *(f"{mark} {item}" for item in items)]
     return "\n".join(lines)

@@ -155,7 +155,7 @@ def documents(package: Package) -> dict[str, str]:
         return docstring.partition("\n")[0]
 
     listed = sorted(package.modules, key=lambda x: ("." in package.place(x), package.place(x)))
-    usage = part_of(text_of("docs/library.md"), "Using it", "Speed")
+    usage = part_of(text_of("docs/library.md"), "Using it", "When a framework is the better choice")
     readme = text_of("callcheck/library/README.md").format(
         name=package.name,
         usage=usage.replace("my_agent", package.name).replace("(evals.md)", "(docs/evals.md)"),

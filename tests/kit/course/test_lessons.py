@@ -82,6 +82,7 @@ def test_it_has_every_part(lesson):
     assert sorted(clause for hint in lesson.hints for clause in hint.clauses) == sorted(clauses)
     assert {len(hint.steps) for hint in lesson.hints} == {3}
     assert len(lesson.questions) == 3
+    assert {len(question.points) for question in lesson.questions} <= {2, 3}
     assert len(wrong_answers(lesson)) >= 6
     assert len(right_answers(lesson)) >= 2
 

@@ -12,7 +12,7 @@ import pytest
 from nbclient import NotebookClient
 
 from callcheck import ROOT
-from callcheck.course import edition, lessons
+from callcheck.course import edition, with_a_page
 from callcheck.grading.loader import short_path
 from callcheck.setup.installer import KERNEL_CONFIG
 from callcheck.words import LANGUAGES, topic
@@ -40,8 +40,8 @@ def book(folder, twice, most):
     Each starts with no names defined. With `twice`, its cells are then run again, and must give
     the same outputs.
     """
-    notebooks = [read(path) for path in sorted(folder.glob("[0-9][0-9]_*.ipynb"))]
-    assert len(notebooks) == 1 + len(lessons())
+    notebooks = [read(path) for path in sorted(folder.glob("*.ipynb"))]
+    assert len(notebooks) == 1 + len(with_a_page())
     whole = nbformat.v4.new_notebook(metadata=notebooks[0].metadata)
     for notebook in notebooks[:most]:
         cells = [*notebook.cells, *(once_more(notebook) if twice else [])]

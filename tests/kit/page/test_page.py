@@ -33,6 +33,7 @@ def mark_done(tasks, task_id):
     if task_id not in [task["id"] for task in tasks]:
         raise ValueError(task_id)
     return [task | {"done": True} if task["id"] == task_id else task for task in deepcopy(tasks)]"""
+WORKED = find("r01").solution.read_text("utf-8").strip()
 SESSION = "jupyterapp.shell.currentWidget.sessionContext"
 
 
@@ -56,7 +57,7 @@ def test_lesson_one_is_alive_and_is_found_again(edition, width):
 
     verdict = write(page, "mark_done", "def mark_done(tasks, task_id):\n    print('Mine.')")
     shows(verdict, re.compile("Clause 1.1.*Mine.", re.DOTALL))
-    expect(chips(page)).to_have_text(["✗ 1", "○ 2", "○ 3", "○ 4"])
+    expect(chips(page)).to_have_text(["✗ 1", "○ 2", "○ 3", "○ 4", "○ 5"])
     verdict.get_by_role("button", name="Hint").click()  # which waits until it is visible
     shows(verdict, "Hint 1 of 3")
     for part in (verdict, cell_with(page, "%%exercise mark_done").locator(".cm-content")):
@@ -65,19 +66,58 @@ def test_lesson_one_is_alive_and_is_found_again(edition, width):
     shows(write(page, "mark_done", RIGHT), "Step 1 of 4 holds")
     expect(verdict.get_by_role("button", name="Hint")).to_be_hidden()
     expect(chips(page).first).to_be_in_viewport()
+    review_with_mistakes(page)
     notebook.get_by_placeholder("In your own words").first.fill("Half an ans")
     shows(notebook, "kept as a draft")
     settle(page)
 
     page = awake(edition.open(L01, width))
     notebook = page.locator(".jp-Notebook")
-    expect(chips(page)).to_have_text(["✓ 1", "○ 2", "○ 3", "○ 4"])
+    expect(chips(page)).to_have_text(["✓ 1", "○ 2", "○ 3", "○ 4", "✓ 5"])
     shows(notebook, "You said: t2 is done")
     expect(notebook.get_by_placeholder("In your own words").first).to_have_value("Half an ans")
     cell = cell_with(page, "%%exercise mark_done")
     assert text_in(cell) == f"%%exercise mark_done\n{RIGHT}"
     shows(cell, "Step 1 of 4 holds")
+    assert text_in(cell := cell_with(page, "%%exercise test_l01.py")).endswith(WORKED)
+    shows(cell, "shown both faults")
     expect(notebook).not_to_contain_text("Error displaying widget")
+
+
+def review_with_mistakes(page):
+    from playwright.sync_api import expect
+
+    proposed = cell_with(page, "lesson.review()")
+    expect(proposed.get_by_text("Simplify both checkers")).to_be_hidden()
+    proposed.get_by_text("Show the pull request now").click()
+    expect(proposed.get_by_text("Simplify both checkers")).to_be_visible()
+    verdict = write(page, "test_l01.py", "def test_it(code):\n    assert code.same(1, True)")
+    shows(verdict, re.compile("test_it fails on code that is right.*1.5 Compares types", re.DOTALL))
+    verdict.get_by_role("button", name="Hint").click()
+    shows(verdict, "Which clause of the contract")
+    shows(
+        write(page, "test_l01.py", WORKED), re.compile("shown both faults.*also catch", re.DOTALL)
+    )
+
+
+def test_an_incident_is_reproduced_and_then_mended(edition):
+    from playwright.sync_api import expect
+
+    incident = find("i1", "zh")
+    original, mended = (
+        x.read_text("utf-8").strip() for x in (incident.blank_starter, incident.solution)
+    )
+    page, program = awake(edition.open(incident)), incident.starter.name
+    shows(cell_with(page, "morning(lesson.original())"), "09:26 check ok target=t4")
+    shows(write(page, program, f"{original}  # Hmm."), "等你自己的测试复现了问题")
+    shows(write(page, "test_i1.py", "def test_it(code): pass"), "还没有复现")
+    write(page, "test_i1.py", (incident.solution.parent / "tests/test_i1.py").read_text("utf-8"))
+    shows(cell_with(page, f"%%exercise {program}"), "条款 i1.3")
+    write(page, program, original)  # To undo a change is a change too.
+    assert edition.read(page, short_path(incident.starter)).strip() == original
+    shows(write(page, program, mended), "修好了")
+    expect(chips(page)).to_have_text(["✓ 1", "✓ 2"])
+    expect(page.get_by_text("绝不能来自被检查的一方")).to_be_visible()
 
 
 ADD_AND_EDIT = """() => {
@@ -140,7 +180,7 @@ def test_a_function_that_grows_follows_the_learner_and_a_pasted_one_is_saved(edi
     assert "第一版" in edition.read(page, short_path(lesson.starter))
     later = cell_with(page, "%%exercise parse_triage 2\n")
     shows(later, re.compile("第一版.*这是你目前写好的", re.DOTALL))
-    expect(chips(page)).to_have_text(["○ 1", "✗ 2", "○ 3", "○ 4"])
+    expect(chips(page)).to_have_text(["○ 1", "✗ 2", "○ 3", "○ 4", "○ 5"])
     write(page, "parse_triage", "def parse_triage(raw, categories):\n    return '第二版'")
     shows(later.locator(".cm-content"), "第二版")
 

@@ -130,6 +130,7 @@ def test_every_widget_of_every_lesson(solved_course, half):
             check.get_by_role("button", name="Check", exact=True).click()
             expect(check).to_contain_text(claim_code("ada", lesson.id, "tests"))
 
+            shows(cell_with(page, f"%%exercise test_{lesson.id}.py"), "shown both faults")
             expect(play).to_contain_text(say("notebook.yours_means"))
             work_the_controls(page, play)
 
