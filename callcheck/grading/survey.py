@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from callcheck.course import Review
 from callcheck.course.review import survey_of
 from callcheck.grading.grader import Grader
-from callcheck.grading.verdict import Failure
+from callcheck.grading.verdict import Failure, Verdict
 from callcheck.words import say
 
 
@@ -23,7 +23,10 @@ class Findings:
 
 
 def surveyed(grader: Grader, review: Review, seed: str) -> Findings:
-    verdict = grader.grade(survey_of(review), seed)
+    return findings_in(grader.grade(survey_of(review), seed))
+
+
+def findings_in(verdict: Verdict) -> Findings:
     *faults, last = verdict.clauses
     failed = [x for x in verdict.failures if not x.unwritten]
     return Findings(

@@ -14,6 +14,7 @@ from callcheck.cells import Cell, FileCell, Standing
 from callcheck.cells.cell import copy_of, stub_of
 from callcheck.cells.source import as_cell
 from callcheck.course import Review, Step
+from callcheck.course.review import survey_of
 from callcheck.grading import Verdict
 from callcheck.grading.loader import short_path
 from callcheck.notebook.check_panel import failure_card, hints
@@ -36,6 +37,7 @@ class ExercisePanel(Panel):
         self.file = short_path(work.lesson.file_of(step))
         self.text = ""  # the cell, as the page last sent it
         self.refusal = self.news = Html("")  # why that text wasn't saved; what became of it
+        self.further = Work(survey_of(work.lesson)) if isinstance(work.lesson, Review) else None
         self.hinted_at: str | None = None
         self.on_show = False  # in the output of the request in hand
         self.result, self.hints = screen(), screen()
@@ -164,10 +166,7 @@ class ExercisePanel(Panel):
 
     def extra(self, verdict: Verdict) -> Html:
         """What is worth a further check, once the verdict itself is on show."""
-        review = self.work.lesson
-        return (
-            survey(self.work, review) if verdict.passed and isinstance(review, Review) else Html("")
-        )
+        return survey(self.further) if self.further and verdict.passed else Html("")
 
     def unbound(self, cell: Cell) -> Html:
         """A name from another cell works everywhere on the page, but not in the file."""

@@ -2,12 +2,12 @@
 
 from callcheck.course import Incident, Review, Step
 from callcheck.grading import Verdict
-from callcheck.grading.survey import surveyed
+from callcheck.grading.survey import findings_in
 from callcheck.grading.verdict import printed_by
 from callcheck.notebook.check_panel import claim, failure_card, mark
 from callcheck.notebook.steps import begun
 from callcheck.notebook.views import Html, card, code_block, folded, note, prose, python, tag
-from callcheck.notebook.work import GRADER, Work
+from callcheck.notebook.work import Work
 from callcheck.words import say
 
 
@@ -51,8 +51,8 @@ def is_a_spoiler(work: Work, step: Step, verdict: Verdict) -> bool:
     return isinstance(work.lesson, Incident) and not step.is_tests and unshown and ran
 
 
-def survey(work: Work, review: Review) -> Html:
-    found = surveyed(GRADER, review, work.progress.learner)
+def survey(work: Work) -> Html:
+    found = findings_in(work.verdict())
     parts = [tag("div", line) for line in found.lines()]
     if found.own:
         details = (code_block(text) for _, text in found.own.details)

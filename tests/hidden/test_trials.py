@@ -117,11 +117,13 @@ def catch(trial, right, faulty, missed):
 
 
 def survey(trial, review, place):
-    lesson, reference = review.of, next(right_versions(review))
+    """The review has passed, so every test is known to pass on right code."""
+    lesson = review.of
     if place < len(review.natural):
         source = source_of(lesson, wrong_answers(lesson)[review.natural[place]])
-        missed = Failure(got=changed(reference.sources[0], source, lesson))
-        return catch(trial, reference, Version((source,)), missed)
+        if any(ending.error for ending in trial.on([Version((source,))])[0].values()):
+            return
+        raise Failed(Failure(got=changed(lesson.solution.read_text("utf-8"), source, lesson)))
     if untouched(lesson, lesson.starter):
         raise Failed(Failure(unwritten=True))
     try:

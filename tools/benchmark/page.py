@@ -85,7 +85,8 @@ def step_times(edition: Any, page: Any, lesson: Lesson) -> list[float]:
     edition.write(page, short_path(lesson.starter), lesson.solution.read_text("utf-8"))
     page.evaluate("dispatchEvent(new Event('focus'))")
     page.wait_for_function(
-        "![...document.querySelectorAll('.callcheck-steps b')].slice(0, -1).some(x => x.innerText[0] != '✓')"
+        "[...document.querySelectorAll('.callcheck-steps b')]"
+        ".slice(0, -1).every(x => x.innerText[0] == '✓')"  # The last is the review.
     )
     times = []
     for step in {step.function: step for step in lesson.steps}.values():

@@ -7,7 +7,9 @@ import pytest
 
 from callcheck.cells.source import Source
 from callcheck.course import lessons, review_of
+from callcheck.course.review import survey_of
 from callcheck.grading.judge import Check, judge_here
+from callcheck.grading.survey import findings_in
 from tests.answers import source_of, wrong_answers
 
 REVIEWS = [*filter(None, map(review_of, lessons()))]
@@ -77,6 +79,15 @@ def test_each_liberty_is_right(grader, review, tmp_path):
 def test_the_example_test_is_fair_and_finds_nothing(grader, review):
     verdict = grader.run(review, review.blank_starter, "seed")
     assert [*verdict.clauses.values()] == ["passed", "failing", "failing"], verdict.failures[:1]
+
+
+@pytest.mark.slow
+@each_review
+def test_its_survey_ends_and_shows_the_code_of_what_is_missed(grader, review):
+    verdict = grader.run(survey_of(review), review.solution, "seed")
+    found = findings_in(verdict)
+    assert not verdict.cut_short and found.caught + len(found.missed) == found.total
+    assert all("def " in code for code in found.missed)
 
 
 @pytest.mark.slow
