@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -58,8 +59,8 @@ class Context:
         """The lesson that was named, or else the one that the learner has reached."""
         return self.named or self.upcoming() or lessons()[-1]
 
-    def grade_all(self) -> list[tuple[Lesson, Verdict]]:
-        course, found = assignments(), {}
+    def grade_all(self, chosen: Sequence[Lesson] = ()) -> list[tuple[Lesson, Verdict]]:
+        course, found = chosen or assignments(), {}
         with self.terminal.counting() as count:
             count(0, len(course))
             for lesson, verdict in grade_all(course, self.progress.learner):

@@ -1,10 +1,11 @@
 """--library: copies the library out, and says whose each module is."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from callcheck.commands.context import Context
-from callcheck.course import Lesson
+from callcheck.course import Lesson, lessons
 from callcheck.grading import Verdict
 from callcheck.library.choice import choose
 from callcheck.library.folder import free_folder, write_all
@@ -17,7 +18,8 @@ NEXT = ('python -m pip install -e ".[test]"', "python -m pytest")
 
 
 def main(context: Context) -> int:
-    return context.report(**copy_library(context.args.library, context.grade_all, context.terminal))
+    grade_lessons = partial(context.grade_all, lessons())
+    return context.report(**copy_library(context.args.library, grade_lessons, context.terminal))
 
 
 def copy_library(

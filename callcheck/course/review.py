@@ -1,6 +1,6 @@
 """A lesson's review: a pull request with two faults, and the learner's tests that show them."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -104,6 +104,7 @@ def review_of(lesson: Lesson) -> Review | None:
         data = overlaid(table_in(path), table_in(translation if translation.is_file() else path))
         faults = [Fault(**each) for each in data["faults"]]
         texts = [words["clause_fair"], *(words["clause_fault"].format(**vars(x)) for x in faults)]
+        data["faults"] = faults
         contract = contract_of(f"r{lesson.number}", texts)
         hints = [[words[f"hint_fair_{n}"] for n in (1, 2, 3)], *(x.hints for x in faults)]
         code = "\n\n\n".join(fault.code.strip() for fault in faults)
@@ -118,19 +119,19 @@ def review_of(lesson: Lesson) -> Review | None:
             **dict.fromkeys(("questions", "requires", "builds_on", "editable"), []),
             **{"part": "", "training": "", "together": False, "recipe": Recipe({})},
         }
-        return Review(**vars(lesson) | own | data | {"faults": faults}, of=lesson)
+        return Review(**vars(lesson) | own | data, of=lesson)
 
 
 def survey_of(review: Review) -> Survey:
-    contract = contract_of(f"s{review.number}", [f"{x}**" for x in [*review.natural, "own"]])
+    contract = contract_of(f"s{review.number}", [f"**{x}**" for x in [*review.natural, "own"]])
     steps = [replace(review.steps[0], clauses=[*contract.clauses])]
-    own = {"id": f"s{review.id[1:]}", "contract": contract, "steps": steps}
-    return Survey(**{x.name: getattr(review, x.name) for x in fields(review)} | own)
+    own: dict[str, Any] = {"id": f"s{review.id[1:]}", "contract": contract, "steps": steps}
+    return Survey(**vars(review) | own)
 
 
 def contract_of(prefix: str, clauses: list[str]) -> Contract:
-    """Each text is a clause's title, the `**` that ends it, and then its rule."""
-    lines = (f"- **{prefix}.{number} {text}" for number, text in enumerate(clauses, 1))
+    """Each text is a clause's title in bold, and then its rule."""
+    lines = (f"- **{prefix}.{n} {text.removeprefix('**')}" for n, text in enumerate(clauses, 1))
     return Contract("\n".join(["#", *lines]))
 
 

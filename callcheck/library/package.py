@@ -10,7 +10,6 @@ from os.path import commonprefix
 from textwrap import indent
 
 from callcheck import ROOT
-from callcheck.course import is_lesson_module
 from callcheck.grading.loader import read_source
 from callcheck.library import source
 from callcheck.library.imports import Import, block
@@ -26,7 +25,7 @@ def reference() -> dict[str, str]:
 
 
 def number_of(module: str) -> int | None:
-    return int(module[1:3]) if is_lesson_module(f"{module}.py") else None
+    return int(found[1]) if (found := re.match(r"l(\d\d)_", module)) else None
 
 
 @dataclass

@@ -20,6 +20,7 @@ MODULES = {
     for folder in ("callcheck", "lessons", "solution", "starter", "tools")
     for path in (ROOT / folder).rglob("*.py")
     if path.name != "starter.py"  # a blank, whose imports resolve in starter/
+    and path.parent.name != "tests"  # a learner's tests, which the library doesn't take
 }
 KIT = {name: path for name, path in MODULES.items() if name.startswith("callcheck")}
 

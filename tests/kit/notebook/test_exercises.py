@@ -102,9 +102,9 @@ def test_a_step_that_calls_a_wrong_one_is_not_blamed(page_of):
     page.write("same", SAME)
     page.write("check_result", page.solved("check_result"))
     assert "This step calls same, from step 2" in page.panel("check_result")
-    assert page.news["steps"] == ["todo", "failing", "todo", "todo"]
+    assert page.news["steps"] == ["todo", "failing", "todo", "todo", "todo"]
     page.write("same", page.solved("same"))
-    assert page.news["steps"] == ["todo", "passed", "passed", "todo"]
+    assert page.news["steps"] == ["todo", "passed", "passed", "todo", "todo"]
     assert "Step 3 of 4 holds" in page.panel("check_result")
 
 
