@@ -30,8 +30,7 @@ def main(context: Context) -> int:
 
 def survey(context: Context, review: Review) -> dict[str, Any]:
     found = surveyed(context.grader, review, context.progress.learner)
-    for fault in review.faults:
-        context.terminal.markdown(f"{fault.found}\n")
+    context.terminal.markdown("\n".join(f"- {fault.found}" for fault in review.faults))
     context.terminal.line("\n" + " ".join(found.lines()))
     if found.own:
         context.terminal.line(found.own.message, "yellow")

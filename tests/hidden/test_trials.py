@@ -22,9 +22,7 @@ from tests.hidden.trials import Trial
 from tests.hidden.versions import Version
 
 # What pytest adds to a failed `assert`, about where a function came from and about its own flags.
-NOISE = re.compile(
-    r"(?m)\n.*(where <(function|class|built-in|bound).*|Use -v.*|^ *)$|<function | at 0x\w+>"
-)
+NOISE = re.compile(r"(?m)\n(.*((where|and) <|Use -v).*| *)$|<function | at 0x\w+>")
 
 
 def pytest_generate_tests(metafunc):
