@@ -562,20 +562,16 @@ def test_a_call_in_another_field_does_not_run(code):
         attempt(code.take_turn, message, [tool]).expect_equal(ran, [], "nothing_ran")
 
 
-@clause("4.11")
-def test_any_round_trip(code, rng):
+def expect_round_trips(code, rng, trips, **closing):
+    """`closing` is how the second reply says that it has no calls."""
     earlier = [turn(save("earlier")), {"role": "tool", "tool_call_id": "c1", "content": "saved"}]
-    for ids, finish, answer, old_turns, spare_tools in (
-        ([""], "stop", f" {phrase(rng)}\n", 0, 1),
-        (["c1", "c1", None], "tool_calls", "<think>a</think>b", 1, 1),
-        ([f"c{number}" for number in range(12)], "stop", long_text(), 51, 101),
-    ):
+    for ids, finish, answer, old_turns, spare_tools in trips:
         (tool, ran), model = spy(), f"Org/{phrase(rng)} "
         tools = [tool, *(spy(f"look{number}")[0] for number in range(spare_tools))]
         calls = with_ids(rng, ids)["tool_calls"]
         server = scripted(
             chat_reply("On it.", calls=calls, finish=finish, reasoning_content="Hmm."),
-            chat_reply(answer, calls=[], finish="tool_calls", reasoning_content="So."),
+            chat_reply(answer, **closing, reasoning_content="So."),
         )
         start = [{"role": role, "content": phrase(rng)} for role in ("system", "user")]
         start += earlier * old_turns
@@ -604,6 +600,26 @@ def test_any_round_trip(code, rng):
 
 
 @clause("4.11")
+def test_any_plain_round_trip(code, rng):
+    trips = [
+        (["c1"], "tool_calls", f" {phrase(rng)}\n", 0, 1),
+        (["c2", "c1"], "tool_calls", "<think>a</think>b", 1, 1),
+        ([f"c{number}" for number in range(12)], "tool_calls", long_text(), 51, 101),
+    ]
+    expect_round_trips(code, rng, trips)
+
+
+@clause("4.12")
+def test_a_round_trip_with_odd_ids_and_finish_reasons(code, rng):
+    trips = [
+        ([""], "stop", f" {phrase(rng)}\n", 0, 1),
+        (["c1", "c1", None], "tool_calls", "<think>a</think>b", 1, 1),
+        ([f"c{number}" for number in range(12)], "stop", phrase(rng), 0, 1),
+    ]
+    expect_round_trips(code, rng, trips, calls=[], finish="tool_calls")
+
+
+@clause("4.12")
 def test_a_turn_with_no_calls_whatever_its_label(code, rng):
     for text in (None, ' {"name": "save", "arguments": {"text": "a"}}\n'):
         messages = [{"role": "user", "content": phrase(rng)}]
@@ -613,7 +629,7 @@ def test_a_turn_with_no_calls_whatever_its_label(code, rng):
         call.expect_equal(messages[1:], [turn(content=text or "") | EXTRAS], "last_turn")
 
 
-@clause("4.11")
+@clause("4.12")
 def test_refused_calls_and_then_no_words(code):
     each = raw_call("save.it", '{"text": "a"}')
     tool, ran = spy(tidied(code, deepcopy(each))[1]["function"].get("name"))
@@ -626,7 +642,7 @@ def test_refused_calls_and_then_no_words(code):
     call.expect_equal(messages[-1], turn(), "last_turn")
 
 
-@clause("4.11")
+@clause("4.12")
 def test_one_history_over_several_round_trips(code):
     (tool, ran), messages = spy(result=OSError("disk full")), []
     asks = chat_reply("On it.", calls=[save()], reasoning_content="Hmm.")
@@ -664,7 +680,7 @@ def test_nothing_is_tidied_but_the_new_turns(code):
         call.expect_equal(sent, UNTIDY_HISTORY + taken, "sent", number=len(turns))
 
 
-@clause("4.11")
+@clause("4.12")
 def test_a_call_when_there_are_no_tools(code):
     messages, client = [dict(USER)], Reloadable().chat(chat_reply(calls=[save()]), chat_reply("a"))
     call = attempt(code.round_trip, client, "m", messages, [])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from callcheck import ROOT
 from callcheck.cells.source import Source
 from callcheck.course import find, lessons
 from callcheck.notebook import prose
@@ -35,6 +36,9 @@ def test_no_guess_opens_with_its_answer_on_the_page(lesson):
 def test_each_step_passes_while_the_later_ones_are_blank(grader, lesson, tmp_path):
     module = Source(lesson.solution.read_text("utf-8"))
     blanks = Source(lesson.blank_starter.read_text("utf-8")).named
+    # A function that a much later step grows goes back to its early form, and not to a blank.
+    if (early := ROOT / "tests" / "answers" / lesson.id / "early.py").is_file():
+        blanks = blanks | Source(early.read_text("utf-8")).named
     for number in reversed(range(len(lesson.steps) - 1)):
         step, following = lesson.steps[number : number + 2]
         if following.function != step.function:
