@@ -1,4 +1,5 @@
 """Step 1's `round_trip`, written while the parts that the reference calls are still blank."""
+# ruff: noqa: F821
 
 
 def round_trip(client, model, messages, tools):
