@@ -39,6 +39,7 @@ from tests.hidden.replies_l04 import (
 )
 from tests.lessons.helpers_l04 import (
     USER,
+    after_the_parts,
     body,
     calls_in,
     expect_error,
@@ -611,6 +612,7 @@ def test_any_plain_round_trip(code, rng):
 
 @clause("4.12")
 def test_a_round_trip_with_odd_ids_and_finish_reasons(code, rng):
+    after_the_parts(code)
     trips = [
         ([""], "stop", f" {phrase(rng)}\n", 0, 1),
         (["c1", "c1", None], "tool_calls", "<think>a</think>b", 1, 1),
@@ -621,6 +623,7 @@ def test_a_round_trip_with_odd_ids_and_finish_reasons(code, rng):
 
 @clause("4.12")
 def test_a_turn_with_no_calls_whatever_its_label(code, rng):
+    after_the_parts(code)
     for text in (None, ' {"name": "save", "arguments": {"text": "a"}}\n'):
         messages = [{"role": "user", "content": phrase(rng)}]
         server = scripted(chat_reply(text, calls=[], finish="tool_calls", **EXTRAS))
@@ -631,6 +634,7 @@ def test_a_turn_with_no_calls_whatever_its_label(code, rng):
 
 @clause("4.12")
 def test_refused_calls_and_then_no_words(code):
+    after_the_parts(code)
     each = raw_call("save.it", '{"text": "a"}')
     tool, ran = spy(tidied(code, deepcopy(each))[1]["function"].get("name"))
     messages = [{"role": "user", "content": "Go."}, turn(content="Sure?")]
@@ -644,6 +648,7 @@ def test_refused_calls_and_then_no_words(code):
 
 @clause("4.12")
 def test_one_history_over_several_round_trips(code):
+    after_the_parts(code)
     (tool, ran), messages = spy(result=OSError("disk full")), []
     asks = chat_reply("On it.", calls=[save()], reasoning_content="Hmm.")
     silent = chat_reply(None, role=None, tool_calls=None, reasoning_content="So.")
@@ -682,6 +687,7 @@ def test_nothing_is_tidied_but_the_new_turns(code):
 
 @clause("4.12")
 def test_a_call_when_there_are_no_tools(code):
+    after_the_parts(code)
     messages, client = [dict(USER)], Reloadable().chat(chat_reply(calls=[save()]), chat_reply("a"))
     call = attempt(code.round_trip, client, "m", messages, [])
     call.returns("a")
@@ -690,6 +696,7 @@ def test_a_call_when_there_are_no_tools(code):
 
 @clause("4.12")
 def test_a_fault_in_either_reply(code, rng):
+    after_the_parts(code)
     good = chat_reply(calls=[save("a")])
     cut = chat_reply(calls=[tool_call("now", "")], finish="length")
     for replies, reason in (
@@ -718,6 +725,7 @@ def test_a_fault_in_either_reply(code, rng):
 
 @clause("4.12")
 def test_a_history_that_is_used_again_after_a_fault(code):
+    after_the_parts(code)
     (tool, ran), messages, asks = spy(), [dict(USER)], chat_reply("a", calls=[save()])
     taken = [turn(save(), content="a"), {"role": "tool", "tool_call_id": "c1", "content": "saved"}]
     replies = [asks, asks, chat_reply("a", finish="length"), asks, http_error(200, "busy")]

@@ -105,3 +105,8 @@ def results_of(call, count):
 def expect_roles(call, messages, *roles):
     found = [each.get("role") if isinstance(each, dict) else each for each in messages]
     call.expect_equal(found, list(roles), "roles")
+
+
+def after_the_parts(code):
+    """Step 1's plain `round_trip` isn't at fault while the parts that harden it are unwritten."""
+    attempt(code.take_turn, turn(), []).expect(True, "message")

@@ -10,6 +10,7 @@ from lessons.worlds.tasks import sample_tasks
 from solution.l03_tool_gate import SchemaError, Tool, mark_done_tool
 from tests.lessons.helpers_l04 import (
     USER,
+    after_the_parts,
     body,
     calls_in,
     expect_error,
@@ -155,6 +156,7 @@ def test_a_real_models_two_calls(code):
 
 @clause("4.12")
 def test_a_failed_first_reply_leaves_no_trace(code):
+    after_the_parts(code)
     messages, server = [USER], scripted(http_error(200, "overloaded"))
     call = attempt(code.round_trip, server, "m", messages, [spy()[0]])
     expect_reason(code, call, "provider_error")
@@ -163,6 +165,7 @@ def test_a_failed_first_reply_leaves_no_trace(code):
 
 @clause("4.12")
 def test_a_model_that_keeps_calling(code):
+    after_the_parts(code)
     (tool, ran), messages = spy(), [USER]
     server = scripted(chat_reply(calls=[save("a")]), chat_reply(calls=[save("b", "c2")]))
     call = attempt(code.round_trip, server, "m", messages, [tool])

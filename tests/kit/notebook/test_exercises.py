@@ -83,14 +83,14 @@ def page_of(tmp_path, monkeypatch, grader):
 
 
 def test_an_endless_loop_is_one_verdict_on_its_own_step(page_of, grader, monkeypatch):
-    page = page_of("l04", limits=Allowance(1, 60, 400))
+    page = page_of("l03", limits=Allowance(1, 60, 400))
     page.lesson.starter.write_bytes(page.lesson.solution.read_bytes())
     *earlier, last = page.lesson.steps
     for step in page.lesson.steps:
         page.write(step.name, page.solved(step.function))
     checks, run = [], grader.run
     monkeypatch.setattr(grader, "run", lambda *x, **y: checks.append(y["clauses"]) or run(*x, **y))
-    page.write(last.name, "def round_trip(*_, **__):\n    while True: print('Again.')")
+    page.write(last.name, "def gate(*_, **__):\n    while True: print('Again.')")
     assert checks == [last.clauses, [clause for step in earlier for clause in step.clauses]]
     assert page.news["steps"] == ["passed"] * len(earlier) + ["failing"]
     assert "still running" in page.panel(last.name) and len(page.panel(last.name)) < 4000
