@@ -669,8 +669,9 @@ def test_one_history_over_several_round_trips(code):
     call.expect(choices == ["auto", "none", "auto", "none", "auto"], "tool_choice", got=choices)
 
 
-@clause("4.11")
+@clause("4.12")
 def test_nothing_is_tidied_but_the_new_turns(code):
+    after_the_parts(code)
     server, tools = Reloadable(), [echo()[0]]
     result = {"role": "tool", "tool_call_id": "c1", "content": "a"}
     for content, asks in product([PARTS, *FRAGILE], (False, True)):

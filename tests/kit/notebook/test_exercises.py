@@ -92,7 +92,7 @@ def test_an_endless_loop_is_one_verdict_on_its_own_step(page_of, grader, monkeyp
     monkeypatch.setattr(grader, "run", lambda *x, **y: checks.append(y["clauses"]) or run(*x, **y))
     page.write(last.name, "def gate(*_, **__):\n    while True: print('Again.')")
     assert checks == [last.clauses, [clause for step in earlier for clause in step.clauses]]
-    assert page.news["steps"] == ["passed"] * len(earlier) + ["failing"]
+    assert page.news["steps"] == ["passed"] * len(earlier) + ["failing", "todo"]
     assert "still running" in page.panel(last.name) and len(page.panel(last.name)) < 4000
     assert all("holds" in page.panel(step.name) for step in earlier)
 
