@@ -189,6 +189,12 @@ class Lesson:
         """Whether the clause judges the learner's own tests."""
         return any(step.is_tests and clause in step.clauses for step in self.steps)
 
+    @property
+    def clause_order(self) -> list[str]:
+        """Step by step, as the learner meets them. That need not be the order of their numbers."""
+        by_step = [clause for step in self.steps for clause in step.clauses]
+        return list(dict.fromkeys([*by_step, *self.contract.clauses]))
+
     def steps_of(self, function: str) -> list[Step]:
         """More than one, if later steps grow it."""
         return [step for step in self.steps if step.function == function]

@@ -122,18 +122,12 @@ class Judge:
         elif odd := [clause for clause in known if clause not in tests.values()]:
             self.give_up(say("grading.unmatched", clauses=", ".join(odd)))
         else:
-            order = self.order()
+            # Step by step, so that a step which never ends doesn't hide the ones before it.
+            order = list(self.check.clauses or self.lesson.clause_order)
             chosen = (item for item in session.items if clause_of(item) in order)
             session.items = sorted(chosen, key=lambda item: order.index(clause_of(item)))
         self.tell({"tests": {name_of(item): clause_of(item) for item in session.items}})
         return True
-
-    def order(self) -> list[str]:
-        """Step by step, so that a step which never ends doesn't hide the ones before it."""
-        if self.check.first_failure:
-            return list(self.check.clauses or self.lesson.contract.clauses)
-        by_step = [clause for step in self.lesson.steps for clause in step.clauses]
-        return list(self.check.clauses or dict.fromkeys([*by_step, *self.lesson.contract.clauses]))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:

@@ -110,7 +110,7 @@ def printed_by(call: str) -> str:
 
 def unchecked(lesson: Lesson, failure: Failure | None = None) -> Verdict:
     """No test ran: the starter is untouched or, given a failure, can't be loaded."""
-    clauses: dict[str, Status] = dict.fromkeys(lesson.contract.clauses, "todo")
+    clauses: dict[str, Status] = dict.fromkeys(lesson.clause_order, "todo")
     return Verdict("failing", clauses, [failure]) if failure else Verdict("todo", clauses, [])
 
 
@@ -124,7 +124,7 @@ def tally(
     lesson: Lesson, tests: dict[str, str], results: dict[str, Failure | None], stop: Failure | None
 ) -> Verdict:
     """`tests` maps each expected test to its clause. One that has no result has not passed."""
-    order = list(lesson.contract.clauses)
+    order = lesson.clause_order
     failures = in_reading_order(filter(None, results.values()), order)
     failures = [stop, *failures] if stop else failures
     passed = {test for test, failure in results.items() if failure is None}

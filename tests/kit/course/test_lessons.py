@@ -54,8 +54,7 @@ def test_a_wrong_answer_fails_on_its_clause(grader, lesson, mistake, tmp_path):
     path = tmp_path / lesson.starter.name
     path.write_text(source_of(lesson, mistake), "utf-8")
     [step] = (step for step in lesson.steps if mistake["clause"] in step.clauses)
-    clauses = [clause for clause in lesson.contract.clauses if clause in step.clauses]
-    verdict = grader.run(lesson, path, "seed", first_failure=True, clauses=clauses)
+    verdict = grader.run(lesson, path, "seed", first_failure=True, clauses=step.clauses)
     assert verdict.status == "failing"
     assert verdict.failures[0].clause == mistake["clause"], verdict.failures[0].message
 
