@@ -66,7 +66,7 @@ LESSONS = listed(fields(**VERDICT, title=TEXT, claim_code=CODE, reflection=REFLE
 OTHERS = listed(fields(**VERDICT | {"id": ANY_ID}, title=TEXT, claim_code=CODE))
 VERDICTS = {"lessons": LESSONS, "reviews": OTHERS, "incidents": OTHERS}
 SURVEY = fields(caught=COUNT, total=COUNT, missed=TEXTS, own=or_null(TEXT))
-AUDITED_LESSON = fields(
+AUDITED = dict(
     **VERDICT,
     code_is_theirs=or_null(FLAG),
     reflection_code_is_theirs=or_null(FLAG),
@@ -80,16 +80,10 @@ AUDITED_LESSON = fields(
 SUBMISSION = {
     "file": TEXT,
     **dict.fromkeys(["learner", "learner_id", "exported_at", "error"], or_null(TEXT)),
-    "lessons": listed(AUDITED_LESSON),
+    "lessons": listed(fields(**AUDITED)),
+    **dict.fromkeys(["reviews", "incidents"], listed(fields(**AUDITED | {"id": ANY_ID}))),
 }
-EXPORTED_LESSON = fields(
-    status=STATUS,
-    claim_code=CODE,
-    reflection_code=CODE,
-    answers=TEXTS,
-    hints=keyed(CLAUSE_ID, COUNT),
-    revealed=FLAG,
-)
+EXPORTED = dict(status=STATUS, claim_code=CODE, hints=keyed(CLAUSE_ID, COUNT), revealed=FLAG)
 ROSTER = fields(
     learners=listed(
         fields(
@@ -97,7 +91,7 @@ ROSTER = fields(
             name=TEXT,
             status={"enum": ["graded", "missing", "ambiguous"]},
             file=or_null(TEXT),
-            points=keyed(LESSON_ID, {"type": "number"}),
+            points=keyed(ANY_ID, {"type": "number"}),
         )
     ),
     notes=listed(
@@ -140,13 +134,19 @@ SCHEMAS = {
         message=TEXT,
         settings=or_null(fields(base_url=TEXT, model=TEXT, provider=TEXT, effort=TEXT)),
     ),
-    "export": report(file=TEXT, passed=listed(LESSON_ID), attested=listed(LESSON_ID)),
+    "export": report(
+        file=TEXT,
+        passed=listed(LESSON_ID),
+        attested=listed(LESSON_ID),
+        reviews=listed(ANY_ID),
+        incidents=listed(ANY_ID),
+    ),
     "submit": report(
         board=TEXT,
         account=fields(id=TEXT, name=TEXT),
         results=listed(
             fields(
-                checkpoint=LESSON_ID,
+                checkpoint=ANY_ID,
                 kind={"enum": ["tests", "reflection", None]},
                 status={"enum": ["accepted", "duplicate", "rejected"]},
                 message=or_null(TEXT),
@@ -198,11 +198,13 @@ SCHEMAS = {
     ),
     "error": document(error=TEXT),
     "export-index": document(
-        *("learner_id", "exported_at"),
+        *("learner_id", "exported_at", "reviews", "incidents"),
         learner=TEXT,
         learner_id=TEXT,
         exported_at={"type": "string", "format": "date-time"},
-        lessons=keyed(LESSON_ID, EXPORTED_LESSON),
+        lessons=keyed(LESSON_ID, fields(**EXPORTED, reflection_code=CODE, answers=TEXTS)),
+        reviews=keyed(ANY_ID, fields(**EXPORTED)),
+        incidents=keyed(ANY_ID, fields(**EXPORTED)),
     ),
 }
 

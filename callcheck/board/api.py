@@ -8,7 +8,9 @@ from callcheck import ROOT
 from callcheck.board import claims, course, exports
 from callcheck.board.accounts import set_learner
 from callcheck.board.refusals import Refusal, as_json
+from callcheck.course import Lesson
 from callcheck.files import decode
+from callcheck.terminal.json_output import by_kind
 from callcheck.words import say
 
 MOST_CLAIMS = 200
@@ -68,7 +70,8 @@ def judge(sent: Sent, codes: dict[str, claims.Earned], name: str) -> claims.Earn
     lesson = (sent.checkpoint or "").strip().lower()
     if sent.course != "callcheck":
         return say("board.other_course")
-    if lesson and lesson not in (known := course.by_id()):
+    if lesson and lesson not in course.by_id():
+        known = course.lesson_ids()
         return say("board.other_lesson", first=min(known), last=max(known))
     if not (earned := codes.get(sent.code) or codes.get(claims.tidy(sent.code))):
         return say("board.wrong_code", name=name)
@@ -99,9 +102,15 @@ def me(request: HttpRequest) -> HttpResponse:
     )
 
 
+def checkpoint_json(lesson: Lesson) -> dict[str, object]:
+    points = dict.fromkeys(claims.kinds_of(lesson), claims.POINTS)
+    return {"checkpoint": lesson.id, "title": lesson.title, "points": points}
+
+
 def challenge(request: HttpRequest) -> HttpResponse:
     address = address_of(request)
     files = f"{address}/api/challenges/callcheck/files"
+    lists = by_kind((each, checkpoint_json(each)) for each in course.by_id().values())
     return as_json(
         {
             "course": "callcheck",
@@ -109,11 +118,8 @@ def challenge(request: HttpRequest) -> HttpResponse:
             "brief": decode((ROOT / "AGENTS.md").read_bytes()),
             "files": files,
             "claims": f"{address}/api/claims",
-            "checkpoints": [
-                {"checkpoint": id, "title": lesson.title}
-                | {"points": dict.fromkeys(claims.KINDS, claims.POINTS)}
-                for id, lesson in course.by_id().items()
-            ],
+            "checkpoints": lists.pop("lessons"),
+            **lists,
         }
     )
 

@@ -41,11 +41,12 @@ class Audited(BaseModel):
     def finding(self) -> dict[str, Any]:
         """The fields of a `Version` that an audit fills in."""
         first = self.failures[0] if self.failures and self.status == "failing" else None
-        clauses = course.by_id()[self.id].contract.clauses
+        lesson = course.by_id()[self.id]
+        clauses = lesson.contract.clauses
         return {
             "found": self.status,
             "mark": points(Verdict(self.status, self.clauses, [])),
-            "verifies": [kind for kind in claims.KINDS if self.bears_out(kind)],
+            "verifies": [kind for kind in claims.kinds_of(lesson) if self.bears_out(kind)],
             "failing": [clause for clause in clauses if self.clauses.get(clause) == "failing"],
             "first_clause": printable(first.clause or "") if first else "",
             "first_failure": printable(first.message) if first else "",
@@ -57,6 +58,8 @@ class Report(BaseModel):
     file: str
     error: str | None
     lessons: list[Audited]
+    reviews: list[Audited] = []
+    incidents: list[Audited] = []
     exports: list["Report"] = []  # if this one sums up an account's
 
 
@@ -87,7 +90,7 @@ def apply(data: bytes) -> Outcome:
         elif report.error:
             outcome.ungraded.append(printable(f"{report.file}: {report.error}"))
         else:
-            note(export, report.lessons)
+            note(export, report.lessons + report.reviews + report.incidents)
             outcome.exports += 1
     return outcome
 

@@ -11,20 +11,26 @@ from django.utils import timezone
 
 from callcheck.board import course
 from callcheck.board.models import Account
+from callcheck.course import Lesson
 from callcheck.progress.codes import Checkpoint, claim_code
 
 POINTS = 10
 KINDS: tuple[Checkpoint, ...] = get_args(Checkpoint)
 
-Earned = tuple[str, str]  # a lesson's id, and one of KINDS
+Earned = tuple[str, str]  # an assignment's id, and one of KINDS
+
+
+def kinds_of(lesson: Lesson) -> tuple[Checkpoint, ...]:
+    """A review and an incident have no reflection."""
+    return KINDS if lesson.questions else ("tests",)
 
 
 def codes_of(account: Account) -> dict[str, Earned]:
     return {
-        claim_code(name, lesson, kind): (lesson, kind)
+        claim_code(name, id, kind): (id, kind)
         for name in {account.name, account.learner or account.name}
-        for lesson in course.by_id()
-        for kind in KINDS
+        for id, lesson in course.by_id().items()
+        for kind in kinds_of(lesson)
     }
 
 

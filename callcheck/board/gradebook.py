@@ -41,7 +41,7 @@ def end_of(deadline: str) -> datetime | None:
 
 
 def book(request: HttpRequest) -> tuple[list[str], list[Line]]:
-    """Unless lessons are chosen, it has each in which somebody's attempt has been audited."""
+    """Unless some are chosen, it has each lesson in which somebody's attempt has been audited."""
     versions, exports = marks_only(), Export.objects.all()
     if end := end_of(request.GET.get("deadline", "").strip()):
         versions, exports = versions.filter(time__lt=end), exports.filter(time__lt=end)
@@ -53,7 +53,7 @@ def book(request: HttpRequest) -> tuple[list[str], list[Line]]:
             raise Refusal(400, "bad_lessons", cause=error) from None
     else:
         audited = {id for (_, id), each in work.items() if each.audited}
-        ids = [id for id in course.by_id() if id in audited]
+        ids = [id for id in course.lesson_ids() if id in audited]
     handed_in = set(exports.values_list("account", flat=True))
     lines = []
     for account in learners().order_by("member_id"):

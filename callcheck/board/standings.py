@@ -1,15 +1,16 @@
 """Points and marks, as the pages and the API show them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
 from callcheck.board import course
 from callcheck.board.accounts import learners
-from callcheck.board.claims import KINDS, POINTS, standing
+from callcheck.board.claims import POINTS, kinds_of, standing
 from callcheck.board.models import Account, Claim
-from callcheck.board.work import gathered
+from callcheck.board.work import Work, gathered
+from callcheck.course import Lesson
 
 
 def marks_of(accounts: Iterable[Account]) -> dict[int, dict[tuple[str, str], str]]:
@@ -23,18 +24,20 @@ def marks_of(accounts: Iterable[Account]) -> dict[int, dict[tuple[str, str], str
     return found
 
 
-def card(marks: dict[tuple[str, str], str]) -> dict[str, Any]:
-    """One learner's points, and a row for each lesson."""
+def card(marks: dict[tuple[str, str], str], work: Mapping[str, Work] = {}) -> dict[str, Any]:
+    """One learner's points, and a row for each lesson and each incident."""
+
+    def facts(lesson: Lesson) -> dict[str, Any]:
+        held = [marks.get((lesson.id, kind), "none") for kind in kinds_of(lesson)]
+        return {"marks": held, "work": work.get(lesson.id)}
+
     verified = POINTS * list(marks.values()).count("verified")
     return {
         "points": POINTS * len(marks),
         "verified": verified,
         "reported": POINTS * len(marks) - verified,
-        "most": POINTS * len(KINDS) * len(course.by_id()),
-        "rows": [
-            {"lesson": lesson, "marks": [marks.get((id, kind), "none") for kind in KINDS]}
-            for id, lesson in course.by_id().items()
-        ],
+        "most": POINTS * sum(len(kinds_of(each)) for each in course.by_id().values()),
+        "rows": course.table(facts),
     }
 
 
@@ -44,12 +47,10 @@ def card_of(account: Account) -> dict[str, Any]:
 
 def private_card_of(account: Account) -> dict[str, Any]:
     """With their work and their exports, for the learner and the teacher alone."""
-    found, work = card_of(account), gathered(account.versions)
-    for row in found["rows"]:
-        row["work"] = work.get((account.pk, row["lesson"].id))
-    return found | {
+    work = {id: each for (_, id), each in gathered(account.versions).items()}
+    return card(marks_of([account])[account.pk], work) | {
         "exports": list(account.exports.defer("data").order_by("-time")),
-        "waiting": sorted(id for (_, id), each in work.items() if each.waiting),
+        "waiting": sorted(id for id, each in work.items() if each.waiting),
     }
 
 

@@ -12,7 +12,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from callcheck.board import accounts, audits, course, enrolling, exports, showing, standings
-from callcheck.board.claims import KINDS
+from callcheck.board.claims import kinds_of
 from callcheck.board.models import Account, Claim, Version
 from callcheck.board.pages import PAGE_ROWS, uploaded
 from callcheck.board.refusals import Refusal
@@ -35,16 +35,14 @@ def overview(request: HttpRequest) -> HttpResponse:
     work = gathered(marks_only())
     failing = Counter(id for (_, id), each in work.items() if each.stuck)
     waiting = [key for key, each in work.items() if each.waiting]
-    lessons = [
-        {
-            "lesson": lesson,
-            "counts": [[counts.get((id, kind, x), 0) for x in (True, False)] for kind in KINDS],
-            "failing": failing[id],
-        }
-        for id, lesson in course.by_id().items()
-    ]
+
+    def facts(lesson: Lesson) -> dict[str, Any]:
+        id, kinds = lesson.id, kinds_of(lesson)
+        pairs = [[counts.get((id, kind, x), 0) for x in (True, False)] for kind in kinds]
+        return {"counts": pairs, "failing": failing[id]}
+
     context = {
-        "lessons": lessons,
+        "lessons": course.table(facts),
         "size": accounts.learners().count(),
         "handed_in": accounts.learners().exclude(exports=None).count(),
         "waiting": len({account for account, _ in waiting}),
@@ -60,7 +58,7 @@ def learners(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "rows": [(account, standings.card(marks[account.pk])) for account in page],
-        "ids": course.by_id(),
+        "columns": course.table(lambda _: {}),
         "removed": Account.objects.filter(removed=True).order_by("member_id"),
     }
     return render(request, "learners.html", context)
@@ -121,23 +119,30 @@ def learner(request: HttpRequest, number: int) -> HttpResponse:
 
 
 def version(request: HttpRequest, number: int) -> HttpResponse:
-    """A learner's code and its first failure, as text."""
+    """A learner's code or tests, and the first failure, as text."""
     shown = get_object_or_404(Version.objects.filter(lesson__in=course.by_id()), pk=number)
     found = course.by_id()[shown.lesson]
     modules = exports.read(bytes(shown.export.data)).modules if shown.export else {}
-    code = (source := modules.get(found.starter.name, b"")).decode(errors="replace")
-    with suppress(UnicodeError):
-        code = decode(source)
     context = {
         "who": shown.account,
         "lesson": found,
         "shown": shown,
         "clauses": clauses_failed_by(shown),
-        "lines": printable(code).removesuffix("\n").split("\n") if code else [],
+        "files": {
+            "tests" if name.startswith("test_") else "code": lines_of(modules.get(name, b""))
+            for name in (path.name for path in found.blanks)
+        },
         "answers": list(zip(found.questions, shown.answers, strict=False)),
         "versions": shown.account.versions.filter(lesson=found.id).order_by("-time"),
     }
     return render(request, "version.html", context)
+
+
+def lines_of(source: bytes) -> list[str]:
+    code = source.decode(errors="replace")
+    with suppress(UnicodeError):
+        code = decode(source)
+    return printable(code).removesuffix("\n").split("\n") if code else []
 
 
 def ask(request: HttpRequest, number: int, action: str) -> HttpResponse:

@@ -1,10 +1,11 @@
-"""What an export holds of each lesson. Equal work has the same digest, in whichever export."""
+"""What an export holds of each assignment. Equal work has the same digest in any export."""
 
 import hashlib
 from contextlib import suppress
 from typing import Any
 
 from callcheck.board import course
+from callcheck.board.claims import kinds_of
 from callcheck.classroom.audit import work_on
 from callcheck.classroom.formats import printable
 from callcheck.classroom.submission import Submission
@@ -19,9 +20,10 @@ def codes_in(submission: Submission) -> list[tuple[str, str]]:
     """The checkpoints whose codes it holds. They are made from its own name, whatever that is."""
     return [
         (id, kind)
-        for id in course.by_id()
-        for kind, field in CODE_FIELDS.items()
-        if submission.claims.get(id, {}).get(field) == claim_code(submission.learner, id, kind)
+        for id, lesson in course.by_id().items()
+        for kind in kinds_of(lesson)
+        if submission.claims.get(id, {}).get(CODE_FIELDS[kind])
+        == claim_code(submission.learner, id, kind)
     ]
 
 
@@ -46,7 +48,9 @@ def versions_in(submission: Submission) -> dict[str, dict[str, Any]]:
 
 
 def is_begun(lesson: Lesson, submission: Submission) -> bool:
-    blank = lesson.blank_starter.read_bytes()
+    blanks = {path.name: blank.read_bytes() for path, blank in lesson.blanks.items()}
     with suppress(UnicodeError):
-        return decode(submission.modules.get(lesson.starter.name, blank)) != decode(blank)
+        return any(
+            decode(submission.modules.get(name, x)) != decode(x) for name, x in blanks.items()
+        )
     return True

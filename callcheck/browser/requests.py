@@ -11,7 +11,7 @@ from IPython.display import publish_display_data
 from callcheck import CallcheckError
 from callcheck.classroom.export import write_export
 from callcheck.classroom.imports import SomeoneElses, import_export
-from callcheck.course import lessons
+from callcheck.course import assignments
 from callcheck.grading import grade_all
 from callcheck.page.link import NEWS
 from callcheck.progress import Progress
@@ -34,11 +34,13 @@ def answer(request: str) -> None:
 def export() -> dict[str, Any]:
     lines: list[str] = []
     progress = Progress(lines.append)
-    graded = list(grade_all(lessons(), progress.learner))
+    graded = list(grade_all(assignments(), progress.learner))
     with TemporaryDirectory() as folder:
         data = write_export(f"{folder}/export.zip", progress, graded).read_bytes()
-    passed = sum(verdict.passed for _, verdict in graded)
+    passed = sum(verdict.passed for lesson, verdict in graded if lesson.kind == "lesson")
     lines.append(say("browser.exported", learner=progress.learner, passed=passed))
+    if ids := sorted(x.id for x, verdict in graded if verdict.passed and x.kind != "lesson"):
+        lines.append(say("audit.also_passed", ids=", ".join(ids)))
     lines += [say("gradebook.with_id", id=progress.learner_id)] * bool(progress.learner_id)
     lines += [say("browser.unnamed")] * progress.unnamed
     return {"name": progress.learner, "zip": b64encode(data).decode(), "lines": lines}
@@ -53,7 +55,7 @@ def take_in(name: str, data: str, agreed: bool) -> dict[str, Any]:
             lines += import_export(path, progress, agreed).lines(progress.learner)
         except SomeoneElses as question:
             return {"question": str(question)}
-    list(grade_all(lessons(), progress.learner))  # for the front page's ticks
+    list(grade_all(assignments(), progress.learner))  # for the front page's ticks
     return {"lines": lines}
 
 

@@ -15,8 +15,8 @@ from callcheck.classroom.borrowed import borrowed
 from callcheck.classroom.downloads import Reader, Receipt
 from callcheck.classroom.fingerprints import is_copy
 from callcheck.classroom.hand_ins import Found
-from callcheck.classroom.submission import Submission, Unreadable, misnamed_as
-from callcheck.course import Lesson, find, lessons
+from callcheck.classroom.submission import Submission, Unreadable, misnamed_as, module_names, places
+from callcheck.course import Incident, Lesson, Review, assignments, find, lessons
 from callcheck.files import typed_path
 from callcheck.grading import Failure, Grader, Verdict
 from callcheck.grading.grader import in_parallel, untouched
@@ -33,7 +33,7 @@ Work = tuple[str, tuple[tuple[str, bytes], ...]]
 
 @dataclass(frozen=True)
 class Row:
-    """One learner's work on one lesson."""
+    """One learner's work on one lesson, review or incident."""
 
     lesson: Lesson
     verdict: Verdict
@@ -49,6 +49,12 @@ class Row:
     @property
     def forged(self) -> bool:
         return False in (self.code_is_theirs, self.reflection_code_is_theirs)
+
+    @property
+    def shown(self) -> bool:
+        """A review or an incident is reported only if it was attempted, or its code is claimed."""
+        attempted = self.verdict.status != "todo" or self.code_is_theirs is not None
+        return attempted or self.forged or self.lesson.kind == "lesson"
 
 
 @dataclass(frozen=True)
@@ -67,14 +73,23 @@ class Report:
     def modules(self) -> dict[str, bytes]:
         return self.submission.modules if self.submission else {}
 
+    def rows_of(self, kind: str) -> list[Row]:
+        return [row for row in self.rows if row.lesson.kind == kind]
+
+    @property
+    def shown(self) -> list[Row]:
+        return [row for row in self.rows if row.shown]
+
     @property
     def clean(self) -> bool:
-        return not self.error and all(row.verdict.passed and not row.forged for row in self.rows)
+        """Only the lessons have to pass, but no code of any kind may be someone else's."""
+        passed = all(row.verdict.passed for row in self.rows_of("lesson"))
+        return passed and not self.error and not any(row.forged for row in self.rows)
 
 
 @dataclass(frozen=True)
 class Audit:
-    lessons: list[Lesson]
+    lessons: list[Lesson]  # of any kind
     seed: str
     private: dict[str, list[Path]]  # test files, by lesson id
 
@@ -85,8 +100,8 @@ class Audit:
         tried = [lesson for lesson in self.lessons if edited or lesson.id in self.private]
         self.try_the_tests(tried)
 
-        course = lessons()
-        blanks = {lesson.starter.name: lesson.blank_starter.read_bytes() for lesson in course}
+        shipped = (pair for each in assignments() for pair in each.blanks.items())
+        blanks = {path.name: blank.read_bytes() for path, blank in shipped}
         due = {path: self.due(reports[path].receipt) for path in read}
         work = {
             path: [work_on(lesson, blanks | submission.modules) for lesson in due[path]]
@@ -144,10 +159,10 @@ class Audit:
     def grade(self, grader: Grader, work: Work) -> Verdict:
         lesson = next(lesson for lesson in self.lessons if lesson.id == work[0])
         with tempfile.TemporaryDirectory(prefix="callcheck-", ignore_cleanup_errors=True) as folder:
-            source = Path(folder, "starter", lesson.starter.name)
-            source.parent.mkdir()
+            source = Path(folder, places()[lesson.starter.name])
             for name, data in work[1]:
-                source.with_name(name).write_bytes(data)
+                (file := Path(folder, places()[name])).parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(data)
             if untouched(lesson, source):
                 return unchecked(lesson)
             with suppress(Exception):
@@ -175,13 +190,15 @@ def read_all(found: Found) -> Iterator[Report]:
 
 
 def work_on(lesson: Lesson, modules: dict[str, bytes]) -> Work:
-    own = lesson.starter.name
-    names = [name for name in modules if name == own or (lesson.together and name < own)]
-    return lesson.id, tuple((name, modules[name]) for name in names)
+    """A board stores digests of this, so for a released lesson it must stay as it is."""
+    earlier = [name for name in module_names() if lesson.together and name < lesson.starter.name]
+    names = [*earlier, *(path.name for path in lesson.blanks)]
+    return lesson.id, tuple((name, modules[name]) for name in names if name in modules)
 
 
 def row_for(submission: Submission, lesson: Lesson, verdict: Verdict, is_borrowed: bool) -> Row:
     claims = submission.claims.get(lesson.id, {})
+    source = submission.modules.get(lesson.starter.name, b"")
 
     def is_theirs(code: Any, checkpoint: Checkpoint) -> bool | None:
         return (
@@ -193,7 +210,7 @@ def row_for(submission: Submission, lesson: Lesson, verdict: Verdict, is_borrowe
         verdict,
         code_is_theirs=is_theirs(claims.get("claim_code"), "tests"),
         reflection_code_is_theirs=is_theirs(claims.get("reflection_code"), "reflection"),
-        copy_of_reference=is_copy(submission.modules.get(lesson.starter.name, b""), lesson),
+        copy_of_reference=lesson.kind == "lesson" and is_copy(source, lesson),
         hints=sum(claims.get("hints", {}).values()),
         revealed=bool(claims.get("revealed")),
         answers=claims.get("answers", []),
@@ -202,8 +219,8 @@ def row_for(submission: Submission, lesson: Lesson, verdict: Verdict, is_borrowe
 
 
 def hardest_clauses(reports: list[Report]) -> list[dict[str, Any]]:
-    """Each clause that somebody fails, the most failed first. A blank isn't a failure."""
-    rows = [row for report in reports for row in report.rows if row.verdict.status != "todo"]
+    """Each lesson's clause that somebody fails, the most failed first. A blank isn't a failure."""
+    rows = [row for x in reports for row in x.rows_of("lesson") if row.verdict.status != "todo"]
     attempts = Counter(row.lesson.id for row in rows)
     failing = Counter(
         (row.lesson.id, clause.id, clause.title)
@@ -224,14 +241,33 @@ def hardest_clauses(reports: list[Report]) -> list[dict[str, Any]]:
 
 
 def chosen_lessons(typed: str | None) -> list[Lesson]:
-    """From a list such as `1-4,7`."""
+    """From a list such as `1-4,7,r1-4,i1`. These are what a gradebook has marks for."""
     if typed is None:
         return lessons()
-    numbers: set[int] = set()
+    chosen: set[tuple[str, int]] = set()
     for part in re.split("[,、]", unicodedata.normalize("NFKC", typed)):
-        ends = sorted(find(end).number for end in re.split("[-–]", part, maxsplit=1))
-        numbers.update(range(ends[0], ends[-1] + 1))
-    return [lesson for lesson in lessons() if lesson.number in numbers]
+        ends = [end.strip() for end in re.split("[-–]", part, maxsplit=1)]
+        first = find(ends[0])
+        last = find(
+            first.id[0] + ends[-1] if ends[-1].isdigit() and first.kind != "lesson" else ends[-1]
+        )
+        if first.kind != last.kind:
+            raise CallcheckError(say("audit.mixed_range", typed=part.strip()))
+        low, high = sorted((first.number, last.number))
+        chosen.update((first.kind, number) for number in range(low, high + 1))
+    return [each for each in assignments() if (each.kind, each.number) in chosen]
+
+
+def with_what_follows(chosen: list[Lesson]) -> list[Lesson]:
+    """Those, their reviews, and the incidents that come after them."""
+    ids = {each.id for each in chosen}
+    return [
+        each
+        for each in assignments()
+        if each.id in ids
+        or (isinstance(each, Review) and each.of.id in ids)
+        or (isinstance(each, Incident) and each.after in ids)
+    ]
 
 
 def private_tests(typed: str | None) -> dict[str, list[Path]]:

@@ -52,7 +52,8 @@ def as_csv(reports: list[Report]) -> bytes:
     writer = csv.writer(text)
     writer.writerow(COLUMNS)
     for report in reports:
-        lines = list(map(csv_fields, report.rows)) or [{"status": "error", "message": report.error}]
+        unread = [{"status": "error", "message": report.error}]
+        lines = list(map(csv_fields, report.shown)) if report.rows else unread
         for fields in lines:
             fields |= {"learner": report.learner, "file": report.path, **stamp(report)}
             writer.writerow(csv_cell(fields.get(name)) for name in COLUMNS)
@@ -72,7 +73,7 @@ def csv_fields(row: Row) -> dict[str, Any]:
 
 
 def as_junit(reports: list[Report]) -> bytes:
-    """A suite for each submission, and a case for each lesson."""
+    """A suite for each submission, and a case for each row that is shown."""
 
     def add(parent: ElementTree.Element, tag: str, **values: object) -> ElementTree.Element:
         return ElementTree.SubElement(parent, tag, {k: printable(v) for k, v in values.items()})
@@ -83,7 +84,7 @@ def as_junit(reports: list[Report]) -> bytes:
         suite = add(root, "testsuite", name=name, file=report.path)
         if report.error:
             add(add(suite, "testcase", classname=name, name="read"), "error", message=report.error)
-        for row in report.rows:
+        for row in report.shown:
             case = add(suite, "testcase", classname=name, name=row.lesson.id)
             properties = add(case, "properties")
             for fact, value in facts(row).items():

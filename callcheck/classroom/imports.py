@@ -1,15 +1,15 @@
 """--import: takes an export's work into this copy. Whatever it replaces is backed up first."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from callcheck import ROOT, CallcheckError
 from callcheck.classroom.submission import Submission, Unreadable, read_submission
-from callcheck.course import Lesson, lessons
+from callcheck.course import Lesson, assignments
 from callcheck.files import back_up, digest_of, write_atomically
-from callcheck.grading.grader import untouched
-from callcheck.grading.loader import short_path
+from callcheck.grading.loader import LoadError, read_source, short_path
 from callcheck.progress import Progress
 from callcheck.progress.store import is_unnamed
 from callcheck.words import say
@@ -48,21 +48,24 @@ def import_export(path: Path, progress: Progress, agreed: bool = False) -> Impor
     done = Imported()
     try:
         take_progress(submission, progress, done)
-        for lesson in lessons():
-            take_module(submission, lesson, done)
+        for lesson in assignments():
+            for file in lesson.blanks:
+                take_file(submission, lesson, file, done)
     except OSError as error:
         raise CallcheckError(say("moving.unwritten", cause=error.strerror)) from None
     return done
 
 
-def take_module(submission: Submission, lesson: Lesson, done: Imported) -> None:
-    if (theirs := submission.modules.get(lesson.starter.name)) is None:
+def take_file(submission: Submission, lesson: Lesson, path: Path, done: Imported) -> None:
+    """An incident has two files, and either may be begun while the other is blank."""
+    if (theirs := submission.modules.get(path.name)) is None:
         return
-    path = lesson.starter
     if path.exists() and digest_of(theirs) == digest_of(path.read_bytes()):
         return
-    begun = path.exists() and not untouched(lesson, path)
-    blank = digest_of(theirs) == digest_of(lesson.blank_starter.read_bytes())
+    begun = path.exists()
+    with suppress(LoadError):
+        begun = begun and read_source(path) != read_source(lesson.blanks[path])
+    blank = digest_of(theirs) == digest_of(lesson.blanks[path].read_bytes())
     # Another release's blank differs from ours, but its export says that nothing was attempted.
     if begun and (blank or submission.claims.get(lesson.id, {}).get("status") == "todo"):
         done.kept.append(short_path(path))
@@ -85,7 +88,7 @@ def take_progress(submission: Submission, progress: Progress, done: Imported) ->
             state["learner"] = submission.learner
         if submission.learner_id:
             state["learner_id"] = submission.learner_id
-        for lesson in lessons():
+        for lesson in assignments():
             entry = dict(state["lessons"].get(lesson.id, {}))
             if entry := merged(entry, submission.claims.get(lesson.id, {})):
                 state["lessons"][lesson.id] = entry

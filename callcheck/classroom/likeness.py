@@ -38,7 +38,8 @@ def share(first: Work, second: Work) -> float:
 
 
 def alike_groups(reports: list[Report], course: list[Lesson]) -> list[Group]:
-    return [group for lesson in course for group in groups_in(lesson, work_on(lesson, reports))]
+    compared = (lesson for lesson in course if lesson.kind == "lesson")
+    return [group for lesson in compared for group in groups_in(lesson, work_on(lesson, reports))]
 
 
 def work_on(lesson: Lesson, reports: list[Report]) -> list[Work]:

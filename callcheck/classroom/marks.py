@@ -2,7 +2,7 @@
 
 from callcheck.grading import Verdict
 
-POINTS = 10  # for a lesson
+POINTS = 10  # for a lesson, a review or an incident
 
 
 def points(verdict: Verdict) -> float:

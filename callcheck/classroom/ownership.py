@@ -1,7 +1,7 @@
 """Whose is each submission, and which of a learner's counts? What takes a guess is left open."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from callcheck.classroom.audit import Report
@@ -93,7 +93,9 @@ class Placing:
             self.note("ambiguous", report, key, id=member.id)
 
 
-def place(reports: list[Report], roster: list[Member]) -> Placing:
+def place(reports: list[Report], roster: list[Member], ids: list[str]) -> Placing:
+    """Only the rows with these ids get marks, and so have a say in which submission counts."""
+    reports = [replace(x, rows=[row for row in x.rows if row.lesson.id in ids]) for x in reports]
     placing = Placing(roster)
     by_id = {id_key(member.id): member for member in roster}
     by_name: dict[str, list[Member]] = {}

@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
-from callcheck import CallcheckError
-from callcheck.course import lessons
+from callcheck import ROOT, CallcheckError
+from callcheck.course import assignments, lessons
 from callcheck.files import MB, OverLimit, decode, parse_json, read_at_most, size_text
 from callcheck.grading.loader import MODULE_BYTES
 from callcheck.progress.store import PROGRESS_BYTES, is_entry, is_id, is_name
@@ -21,7 +21,7 @@ FORMAT = 1
 INDEX = "export.json"
 # Each limit leaves room for all that the ones before it let in, so saved work can be exported.
 INDEX_BYTES = PROGRESS_BYTES + 8 * MB
-ARCHIVE_BYTES = INDEX_BYTES + 24 * MODULE_BYTES
+ARCHIVE_BYTES = INDEX_BYTES + 56 * MODULE_BYTES
 
 Opener = Callable[[str], IO[bytes] | None]
 
@@ -33,8 +33,8 @@ class Unreadable(Exception):
 @dataclass(frozen=True)
 class Submission:
     learner: str
-    modules: dict[str, bytes] = field(default_factory=dict)  # by file name
-    claims: dict[str, dict[str, Any]] = field(default_factory=dict)  # by lesson id
+    modules: dict[str, bytes] = field(default_factory=dict)  # and tests, by file name
+    claims: dict[str, dict[str, Any]] = field(default_factory=dict)  # by assignment id
     misnamed: dict[str, str] = field(default_factory=dict)  # unread files, and their lessons' ids
     learner_id: str | None = None
     exported_at: datetime | None = None
@@ -112,7 +112,7 @@ def read_parts(stand_in_name: str, names: Iterable[str], open_part: Opener) -> S
     misnamed = {name: lesson for name in near if (lesson := meant_for(name))}
     for name in module_names():
         misnamed.pop(f"starter/{name}", None)
-    found = {name: read(f"starter/{name}", MODULE_BYTES) for name in module_names()}
+    found = {name: read(place, MODULE_BYTES) for name, place in places().items()}
     if not (modules := {name: data for name, data in found.items() if data is not None}):
         raise no_modules(misnamed)
     if (index := read(INDEX, INDEX_BYTES)) is None:  # a working copy, which claims nothing
@@ -124,14 +124,19 @@ def read_parts(stand_in_name: str, names: Iterable[str], open_part: Opener) -> S
     match document:
         case {"format": int(version)} if version > FORMAT:
             raise Unreadable(say("audit.too_new", format=version))
-        case {
-            "format": 1,
-            "course": "callcheck",
-            "learner": str(name),
-            "lessons": dict(claims),
-        } if is_name(name) and all(map(is_entry, claims.values())):
-            return Submission(name, modules, claims, misnamed, *id_and_time(document))
+        case {"format": 1, "course": "callcheck", "learner": str(name), "lessons": _} if is_name(
+            name
+        ):
+            return Submission(name, modules, claims_in(document), misnamed, *id_and_time(document))
     raise Unreadable(say("audit.wrong_form"))
+
+
+def claims_in(index: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """An older export has only lessons."""
+    maps = [index.get(key, {}) for key in ("lessons", "reviews", "incidents")]
+    if not all(isinstance(each, dict) and all(map(is_entry, each.values())) for each in maps):
+        raise Unreadable(say("audit.wrong_form"))
+    return {id: entry for each in maps for id, entry in each.items()}
 
 
 def id_and_time(index: dict[str, Any]) -> tuple[str | None, datetime | None]:
@@ -147,6 +152,13 @@ def id_and_time(index: dict[str, Any]) -> tuple[str | None, datetime | None]:
 @cache
 def module_names() -> list[str]:
     return [lesson.starter.name for lesson in lessons()]
+
+
+@cache
+def places() -> dict[str, str]:
+    """By its name, the path in an export of each file that a learner works in."""
+    paths = (path for each in assignments() for path in each.blanks)
+    return {path.name: path.relative_to(ROOT).as_posix() for path in paths}
 
 
 def read_part(name: str, source: Path | IO[bytes], limit: int) -> bytes:

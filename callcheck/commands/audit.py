@@ -19,6 +19,7 @@ from callcheck.classroom.audit import (
     chosen_lessons,
     hardest_clauses,
     private_tests,
+    with_what_follows,
 )
 from callcheck.classroom.formats import as_csv, as_junit, facts, stamp
 from callcheck.classroom.gradebook import as_gradebook
@@ -31,7 +32,7 @@ from callcheck.commands.context import Context
 from callcheck.files import typed_path
 from callcheck.progress import Progress
 from callcheck.terminal.class_report import group_json, roster_json, show_likeness, show_roster, who
-from callcheck.terminal.json_output import failures_json, print_json
+from callcheck.terminal.json_output import by_kind, failures_json, print_json
 from callcheck.terminal.screen import Terminal
 from callcheck.terminal.text import aligned, plain
 from callcheck.words import say
@@ -51,7 +52,8 @@ def main(context: Context) -> int:
 
 def run_audit(args: Namespace, terminal: Terminal) -> int:
     seed = args.seed or secrets.token_hex(8)
-    audit = Audit(chosen_lessons(args.lessons), seed, private_tests(args.private))
+    chosen = chosen_lessons(args.lessons)
+    audit = Audit(with_what_follows(chosen), seed, private_tests(args.private))
     found = find_submissions(args.audit)
     roster = None if args.roster is None else read_roster(args.roster)
     names = [name for name in (args.csv, args.junit, args.gradebook) if name is not None]
@@ -60,16 +62,17 @@ def run_audit(args: Namespace, terminal: Terminal) -> int:
         reports = by_account(audit.run(found, count), audit.lessons)
     groups = alike_groups(reports, audit.lessons)
     reports = marked(reports, groups)
-    placing = roster and place(reports, roster)
+    ids = [each.id for each in chosen]
+    placing = roster and place(reports, roster, ids)
     contents = {args.csv: as_csv(reports), args.junit: as_junit(reports)}
     if placing:
         marks = {member: placing.points_of(member) for member in placing.roster}
-        contents[args.gradebook] = as_gradebook(marks, [x.id for x in audit.lessons])
+        contents[args.gradebook] = as_gradebook(marks, ids)
 
     # The files come first, since printing can fail too.
     problems = {name: save_output(name, contents[name]) for name in names}
     hardest = hardest_clauses(reports)
-    show_grid(terminal, audit, reports)
+    show_grids(terminal, reports)
     show_hardest(terminal, hardest[:MOST_CLAUSES])
     show_likeness(terminal, reports, groups)
     if placing:
@@ -103,36 +106,50 @@ def auditor(progress: Progress) -> str:
     return ""
 
 
+def row_json(row: Row) -> dict[str, Any]:
+    found = {"clauses": row.verdict.clauses, "failures": failures_json(row.verdict)}
+    return {"id": row.lesson.id, **facts(row), "answers": row.answers, **found}
+
+
 def report_json(report: Report) -> dict[str, Any]:
-    rows = [
-        {"id": row.lesson.id, **facts(row), "answers": row.answers}
-        | {"clauses": row.verdict.clauses, "failures": failures_json(row.verdict)}
-        for row in report.rows
-    ]
+    lists = by_kind((row.lesson, row_json(row)) for row in report.rows)
     origin = {"file": str(report.path), "learner": report.learner, **stamp(report)}
     parts = {"exports": list(map(report_json, report.exports))} if report.exports else {}
-    return {**origin, "error": report.error, "lessons": rows, **parts}
+    return {**origin, "error": report.error, **lists, **parts}
 
 
-def show_grid(terminal: Terminal, audit: Audit, reports: list[Report]) -> None:
+def grid_of(terminal: Terminal, reports: list[Report], kind: str) -> Table:
+    """It has only the learners, and the columns, in which there is something to show."""
+
     def mark(row: Row) -> Text:
         held = ([look for name, look in kind.items() if getattr(row, name)] for kind in FLAGS)
         flags = [Text(*looks[0]) for looks in held if looks]
         return Text("").join([terminal.mark(row.verdict.status), *flags])
 
     names = [report.learner for report in reports]
+    shown = {row.lesson.id for x in reports for row in x.rows_of(kind) if row.shown}
     grid = Table(box=None, padding=(0, 1, 0, 0))
     grid.add_column(say("audit.column_learner"), overflow="fold", min_width=8)
-    for heading in (say("audit.column_passed"), *(lesson.id[1:] for lesson in audit.lessons)):
+    for heading in (say("audit.column_passed"), *(id[1:] for id in sorted(shown))):
         grid.add_column(heading, no_wrap=True)
     for report in reports:
-        if report.learner:
-            passed = sum(row.verdict.passed for row in report.rows)
+        rows = report.rows_of(kind)
+        if report.learner and any(row.shown for row in rows):
+            passed = sum(row.verdict.passed for row in rows)
             name = who(report) if names.count(report.learner) > 1 else report.learner
-            score = f"{passed}/{len(report.rows)}"
-            grid.add_row(plain(name), score, *map(mark, report.rows))
-    if grid.row_count:
-        terminal.block(grid)
+            marks = (mark(row) for row in rows if row.lesson.id in shown)
+            grid.add_row(plain(name), f"{passed}/{len(rows)}", *marks)
+    return grid
+
+
+def show_grids(terminal: Terminal, reports: list[Report]) -> None:
+    grids = {kind: grid_of(terminal, reports, kind) for kind in ("lesson", "review", "incident")}
+    for kind, grid in grids.items():
+        if grid.row_count:
+            if kind != "lesson":
+                terminal.line(say(f"audit.{kind}s"), "bold")
+            terminal.block(grid)
+    if any(grid.row_count for grid in grids.values()):
         states = ("passed", "failing", "todo")
         terminal.console.print(*(terminal.mark(s, say(f"report.{s}")) for s in states), sep="   ")
         terminal.line(say("audit.flags") + "\n")
