@@ -83,7 +83,12 @@ SUBMISSION = {
     "lessons": listed(fields(**AUDITED)),
     **dict.fromkeys(["reviews", "incidents"], listed(fields(**AUDITED | {"id": ANY_ID}))),
 }
-EXPORTED = dict(status=STATUS, claim_code=CODE, hints=keyed(CLAUSE_ID, COUNT), revealed=FLAG)
+EXPORTED = {
+    "status": STATUS,
+    "claim_code": CODE,
+    "hints": keyed(CLAUSE_ID, COUNT),
+    "revealed": FLAG,
+}
 ROSTER = fields(
     learners=listed(
         fields(

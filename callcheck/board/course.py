@@ -1,4 +1,4 @@
-"""The course, read once: its lessons, reviews and incidents, and a zip of it as a newcomer gets it."""
+"""The course, read once: its assignments, and a zip of it as a newcomer gets it."""
 
 import io
 import zipfile

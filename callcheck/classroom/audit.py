@@ -97,7 +97,7 @@ class Audit:
         reports = {report.path: report for report in read_all(found)}
         read = {path: x.submission for path, x in reports.items() if x.submission}
         edited = manifest.edited()
-        tried = [lesson for lesson in self.lessons if edited or lesson.id in self.private]
+        tried = [x for x in self.lessons if x.kind == "lesson" and (edited or x.id in self.private)]
         self.try_the_tests(tried)
 
         shipped = (pair for each in assignments() for pair in each.blanks.items())

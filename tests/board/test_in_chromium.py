@@ -81,6 +81,7 @@ def make_exports(course):
     shutil.rmtree(course.root / ".callcheck")  # a second computer, with a generated name
     course.starter("l01").write_text(BLANK, "utf-8")
     course.solve("l02")
+    course.work_through("r01", "i1")
     course.verify("--export", "cy again.zip")
 
 
@@ -229,7 +230,7 @@ def test_from_a_roster_to_the_gradebook(browser, site, course, tmp_path):
         early = marks_in(download(teacher, button, tmp_path).read_bytes())
         assert list(early.values()) == [["", ""]] * 7
 
-        for page, name, verified in ((ada, "ada", "20"), (twin, "twin", "10"), (cy, "cy", "30")):
+        for page, name, verified in ((ada, "ada", "20"), (twin, "twin", "10"), (cy, "cy", "50")):
             page.goto(server.address)
             page.check("[name=listed]")
             page.check("[name=shared]")
@@ -241,6 +242,8 @@ def test_from_a_roster_to_the_gradebook(browser, site, course, tmp_path):
         flo.reload()
         expect(flo.locator("#l01 .finding pre")).to_contain_text("def mark_done(:")
         look(flo, "flo")
+        expect(cy.locator("#l01 .review")).to_contain_text("Verified")
+        expect(cy.locator("#i1")).to_contain_text("Verified")
         cy.click("#share")
         expect(cy.locator("#l01")).to_contain_text("Verified")
         look(cy, "shared")
@@ -261,6 +264,10 @@ def test_from_a_roster_to_the_gradebook(browser, site, course, tmp_path):
         expect(teacher.locator("#failure")).to_contain_text("KeyError")
         assert teacher.text_content("#code") == WRONG
         look(teacher, "code")
+        open_learner("Cy")
+        look(teacher, "learner-cy")
+        teacher.click("#l01 .review a")
+        expect(teacher.locator("#tests")).to_contain_text("def test_")
         teacher.get_by_role("link", name="Learners").click()
         expect(teacher.locator("tbody tr")).to_have_count(7)
         look(teacher, "learners")

@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from callcheck import ROOT
+from callcheck.course import find
 from tests.support.schemas import checked
 
 
@@ -39,3 +41,9 @@ class Copy:
     def solve(self, lesson_id, extra=""):
         source = self.solution(lesson_id).read_text("utf-8")
         self.starter(lesson_id).write_text(source + extra, "utf-8")
+
+    def work_through(self, *ids):
+        """Put the worked answer in each file of these reviews and incidents."""
+        for path in (path for id in ids for path in find(id).blanks):
+            worked = ROOT / "solution" / path.relative_to(ROOT / "starter")
+            (self.root / path.relative_to(ROOT)).write_bytes(worked.read_bytes())

@@ -14,6 +14,7 @@ from callcheck.classroom.submission import (
     INDEX_BYTES,
     MODULE_BYTES,
     Unreadable,
+    places,
     read_submission,
 )
 from callcheck.course import lessons
@@ -115,6 +116,7 @@ def test_zips_unpacked_exports_and_working_copies_are_found_once_each(tmp_path):
         (PARTS | {"export.json": json.dumps(INDEX | {"format": 2})}, "newer than this course"),
         (PARTS | {"export.json": json.dumps(INDEX | {"learner": "\x1b[2J"})}, "doesn't have the"),
         (PARTS | {"export.json": json.dumps(INDEX | {"lessons": {"l01": []}})}, "doesn't have the"),
+        (PARTS | {"export.json": json.dumps(INDEX | {"reviews": []})}, "doesn't have the"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -130,7 +132,7 @@ def test_nothing_is_unpacked_without_a_limit(tmp_path):
     with pytest.raises(Unreadable, match=r"export.json.*limit of 40 MB"):
         read_submission(big)
     os.truncate(big, ARCHIVE_BYTES + 1)
-    with pytest.raises(Unreadable, match=r"b.zip.*limit of 64 MB"):
+    with pytest.raises(Unreadable, match=r"b.zip.*limit of 96 MB"):
         read_submission(big)
 
 
@@ -138,7 +140,7 @@ def test_the_limits_leave_room_for_the_longest_answers_to_21_lessons():
     count = max(21, len(lessons()))
     dearest = max(len(json.dumps(x, ensure_ascii=False).encode()) - 2 for x in "\0长🙂")
     assert count * 3 * LONGEST_ANSWER * dearest < PROGRESS_BYTES / 2
-    assert PROGRESS_BYTES < INDEX_BYTES < ARCHIVE_BYTES - count * MODULE_BYTES
+    assert PROGRESS_BYTES < INDEX_BYTES < ARCHIVE_BYTES - len(places()) * MODULE_BYTES
 
 
 def test_the_longest_answers_and_a_longer_one_from_before_the_limit_are_exported_whole(course):

@@ -65,7 +65,7 @@ def handed(name, id=None, day=None, file=None, status="passed"):
     ],
 )
 def test_whose_work_counts(reports, counted, notes):
-    placing = place(reports, ROSTER)
+    placing = place(reports, ROSTER, ["l01"])
     assert {member.id: str(x.path) for member, x in placing.counted.items()} == counted
     assert all(words in x.message for words, x in zip(notes, placing.notes, strict=True))
 
