@@ -248,9 +248,8 @@ def chosen_lessons(typed: str | None) -> list[Lesson]:
     for part in re.split("[,、]", unicodedata.normalize("NFKC", typed)):
         ends = [end.strip() for end in re.split("[-–]", part, maxsplit=1)]
         first = find(ends[0])
-        last = find(
-            first.id[0] + ends[-1] if ends[-1].isdigit() and first.kind != "lesson" else ends[-1]
-        )
+        letter = first.id[0] if first.kind != "lesson" and ends[-1].isdigit() else ""  # as in r1-4
+        last = find(letter + ends[-1])
         if first.kind != last.kind:
             raise CallcheckError(say("audit.mixed_range", typed=part.strip()))
         low, high = sorted((first.number, last.number))

@@ -124,10 +124,10 @@ def read_parts(stand_in_name: str, names: Iterable[str], open_part: Opener) -> S
     match document:
         case {"format": int(version)} if version > FORMAT:
             raise Unreadable(say("audit.too_new", format=version))
-        case {"format": 1, "course": "callcheck", "learner": str(name), "lessons": _} if is_name(
-            name
-        ):
-            return Submission(name, modules, claims_in(document), misnamed, *id_and_time(document))
+        case {"format": 1, "course": "callcheck", "learner": str(name), "lessons": dict()}:
+            if is_name(name):
+                claims = claims_in(document)
+                return Submission(name, modules, claims, misnamed, *id_and_time(document))
     raise Unreadable(say("audit.wrong_form"))
 
 
