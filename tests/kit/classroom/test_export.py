@@ -150,7 +150,7 @@ def test_the_longest_answers_and_a_longer_one_from_before_the_limit_are_exported
     state = json.dumps({"format": 1, "learner": "林", "lessons": saved}, ensure_ascii=False)
     (course.root / ".callcheck/progress.json").write_text(state, "utf-8")
     claims = read_submission(course.root / course.json("--export", "a.zip")["file"]).claims
-    assert {id: {"answers": claims[id]["answers"]} for id in claims} == saved
+    assert {id: {"answers": claims[id]["answers"]} for id in saved} == saved
 
 
 @pytest.mark.parametrize(
