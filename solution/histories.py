@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
@@ -38,14 +38,18 @@ def estimate(value: Any) -> int:
     return len(PIECE.findall(json.dumps(value, ensure_ascii=False)))
 
 
+def ids_in(text: str) -> list[str]:
+    return ID.findall(text)
+
+
 @dataclass(frozen=True)
 class Room:
     """How much a request may hold, and what must survive."""
 
     budget: int  # tokens, for the history and the tools; leave the model room for its reply
-    facts: Callable[[str], Sequence[str]] = field(default=ID.findall, repr=False)  # in a text
+    facts: Callable[[str], Sequence[str]] = ids_in  # finds those in a text
     count: Callable[[Any], int] = estimate  # the tokens in one message, or in the tools
-    for_facts: int = field(default=0, repr=False)  # how much of the budget a summary will need
+    for_facts: int = 0  # how much of the budget a summary will need
 
     @property
     def target(self) -> int:

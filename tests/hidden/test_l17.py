@@ -5,18 +5,19 @@ import math
 import pickle
 import re
 from dataclasses import asdict, replace
-from itertools import accumulate, islice, product
+from itertools import accumulate, islice, product, takewhile
+from operator import eq
 
 import pytest
 
 from callcheck.clock import awaited
-from callcheck.grading import attempt
+from callcheck.grading.attempts import Failed
 from callcheck.replay import tool_call
 from lessons.worlds.long_chat import support_chat
 from solution.calls import Run
 from solution.histories import SUMMARY
 from tests.hidden.edges import CODE_LIKE, FRAGILE, MANY, TWIN_TEXTS, both_ways, long_text
-from tests.lessons.brief_messages import briefly
+from tests.lessons.brief_messages import brief_attempt, briefly
 
 clause = pytest.mark.clause
 
@@ -29,6 +30,7 @@ SHAPES = (
 )
 ALIKE = ("uau", "uuu", "11a", "su1au1asu1au", "su111", "uuuu", "su2a2u", "sasasa")
 LONG = "s" + "u1au2a" * 100 + "d" + "1" * 70
+MOST_SHRINKS = 40  # tries at making a failing history smaller
 
 
 def copy_of(value):
@@ -215,9 +217,49 @@ def splits(code, rng):
 def untouched(function, messages, *more):
     """Call it on a copy, which it must leave as it was."""
     given = copy_of(messages)
-    call = attempt(function, given, *more)
+    call = brief_attempt(function, given, *more)
     call.expect(given == messages, "untouched", got=given)
     return call
+
+
+def smallest(check, messages, *more):
+    """If the check fails, show its failure on as few of the blocks as still make it fail."""
+    try:
+        return check(messages, *more)
+    except Failed as failed:
+        shown, blocks = failed, [messages[x.start : x.stop] for x in blocks_of(messages)]
+    width, place = len(blocks) // 2, 0
+    for _ in range(MOST_SHRINKS):
+        if not width or shown.failure.unwritten:
+            break
+        if place + width >= len(blocks):  # The last block stays, since it says what is unread.
+            width, place = width // 2, 0
+            continue
+        fewer = blocks[:place] + blocks[place + width :]
+        try:
+            check([message for block in fewer for message in block], *more)
+            place += width
+        except Failed as failed:
+            shown, blocks = failed, fewer
+    raise shown
+
+
+def expect_history(call, expected):
+    """Of two long histories, a failure shows only the first few messages from where they part."""
+    got = call.value
+    if isinstance(got, list) and max(len(got), len(expected)) > 8 and got != expected:
+        start = sum(1 for _ in takewhile(bool, map(eq, got, expected)))
+        part = slice(start, start + 3)
+        call.expect_equal(got[part], expected[part], "from_place", place=start)
+    call.returns(expected)
+
+
+def check_split(messages, code, window):
+    untouched(code.split, messages, window).returns(right_split(code, messages, window))
+
+
+def check_shorten(messages, code, window):
+    expect_history(untouched(code.shorten, messages, window), right_shorten(messages, window))
 
 
 def pair_from(call):
@@ -247,7 +289,7 @@ def test_each_block_goes_whole_and_in_order(code, rng):
 def test_what_must_be_kept(code, rng):
     for messages, settings in histories(code, rng):
         for budget in (0, 100):
-            call = attempt(code.split, copy_of(messages), code.Window(budget, **settings))
+            call = brief_attempt(code.split, copy_of(messages), code.Window(budget, **settings))
             kept = pair_from(call)[1]
             for place in sorted(needed(code, messages)):
                 call.expect(messages[place] in kept, "kept", got=kept, message=messages[place])
@@ -256,7 +298,7 @@ def test_what_must_be_kept(code, rng):
 @clause("17.3")
 def test_the_newest_blocks_that_fit(code, rng):
     for messages, window in splits(code, rng):
-        untouched(code.split, messages, window).returns(right_split(code, messages, window))
+        smallest(check_split, messages, code, window)
 
 
 @clause("17.3")
@@ -264,17 +306,17 @@ def test_one_list_that_changes_between_calls(code, rng):
     messages, window = history(code, rng, "suauau", alike=True), code.Window(500, count=characters)
     for text in ("Short.", "Long. " * 90, "Short."):
         messages[3]["content"] = text
-        attempt(code.split, messages, window).returns(right_split(code, messages, window))
+        brief_attempt(code.split, messages, window).returns(right_split(code, messages, window))
 
 
 @clause("17.4")
 def test_as_few_stubs_as_will_do(code, rng):
     for messages, settings in histories(code, rng):
-        read = [*messages, {"role": "assistant", "content": "Done."}]
+        read = briefly([*messages, {"role": "assistant", "content": "Done."}])
         sizes = [size for _, size in ways_to_shorten(read, code.Window(0, **settings))]
         for budget in budgets_around(rng, sizes):
             window = window_for(code, budget, settings)
-            untouched(code.shorten, read, window).returns(right_shorten(read, window))
+            smallest(check_shorten, read, code, window)
 
 
 @clause("17.4")
@@ -282,7 +324,7 @@ def test_stubs_that_are_there_already(code, rng):
     messages = history(code, rng, "su1a2au11a")
     ways = list(ways_to_shorten(messages, code.Window(0, count=characters)))
     window = code.Window(2 * ways[4][1], count=characters)
-    untouched(code.shorten, ways[2][0], window).returns(ways[4][0])
+    expect_history(untouched(code.shorten, ways[2][0], window), ways[4][0])
 
 
 @clause("17.5")
@@ -291,7 +333,7 @@ def test_unread_results_are_spared_and_still_count(code, rng):
         sizes = [size for _, size in ways_to_shorten(messages, code.Window(0, **settings))]
         for budget in (0, 2 * sizes[0] - 1, 2 * sizes[len(sizes) // 2] - 1):
             window = window_for(code, budget, settings)
-            untouched(code.shorten, messages, window).returns(right_shorten(messages, window))
+            smallest(check_shorten, messages, code, window)
 
 
 @clause("17.5")
@@ -302,7 +344,7 @@ def test_any_assistant_message_has_read_the_results_and_no_other_has(code, rng):
         messages[5]["content"] = long_text()
         if after.endswith("a"):
             messages[-1]["content"] = ""
-        untouched(code.shorten, messages, window).returns(right_shorten(messages, window))
+        smallest(check_shorten, messages, code, window)
 
 
 def old_messages(code):
@@ -317,10 +359,16 @@ def old_messages(code):
 
 
 def check_summary(code, text, old, window):
-    given = copy_of(old)
-    call = attempt(code.checked_summary, text, given, window)
-    call.returns(right_summary(code, text, old, window))
-    call.expect(given == old, "untouched", got=given)
+    refused = right_summary(code, text, old, window) is None
+
+    def check(some):
+        expected, given = right_summary(code, text, some, window), copy_of(some)
+        if (expected is None) == refused:  # If not, it has become a case for the other clause.
+            call = brief_attempt(code.checked_summary, text, given, window)
+            call.returns(expected)
+            call.expect(given == some, "untouched", got=given)
+
+    smallest(check, old)
 
 
 @clause("17.6")
@@ -474,7 +522,7 @@ def test_any_history_that_just_fits(code, rng):
         size = code.Window(0, **settings).size(messages)
         window, summarise = code.Window(size, **settings), summariser("")
         call = untouched(awaited(code.fit), messages, window, summarise)
-        call.returns(messages)
+        expect_history(call, messages)
         call.expect_equal(summarise.given, [], "summarised")
 
 
@@ -499,7 +547,7 @@ def test_a_summariser_that_fails(code, earlier):
         call.expect(call.error is error, "let_through", error=error)
         call.expect(len(summarise.given) == 1, "once", got=len(summarise.given))
     stopped = summariser(asyncio.CancelledError())
-    call = attempt(awaited(code.fit), chat, window, stopped)
+    call = brief_attempt(awaited(code.fit), chat, window, stopped)
     call.raises(asyncio.CancelledError)
 
 
@@ -508,7 +556,7 @@ def test_the_first_choice_that_fits(code, rng, earlier):
     for messages, window, text, fitted, _ in fits(code, rng):
         call = untouched(awaited(code.fit), messages, window, summariser(text))
         if fitted:
-            call.returns(fitted)
+            expect_history(call, fitted)
         else:
             error = call.raises(earlier("l04").ReplyError)
             call.expect_equal(error.reason, "context_limit", "reason")
@@ -520,8 +568,8 @@ def test_a_long_history_a_long_summary_and_a_single_old_message(code, rng):
         messages = history(code, rng, shape)
         messages[shape != "uu"]["content"] += " Please." * 40_000
         window = code.Window(300_000, count=characters)
-        call = attempt(awaited(code.fit), copy_of(messages), window, summariser(text))
-        call.returns(right_fit(code, messages, window, text)[0])
+        call = brief_attempt(awaited(code.fit), copy_of(messages), window, summariser(text))
+        expect_history(call, right_fit(code, messages, window, text)[0])
 
 
 @clause("17.9")
@@ -530,8 +578,8 @@ def test_a_chat_that_is_cut_again_and_again(code, rng):
     window = code.Window(rng.randint(1100, 1500))
     for start in range(0, len(chat), 8):
         messages, text = [*messages, *chat[start : start + 8]], f"Part {start}, for C-204."
-        call = attempt(awaited(code.fit), copy_of(messages), window, summariser(text))
-        call.returns(messages := right_fit(code, messages, window, text)[0])
+        call = brief_attempt(awaited(code.fit), copy_of(messages), window, summariser(text))
+        expect_history(call, messages := right_fit(code, messages, window, text)[0])
 
 
 @clause("17.10")
@@ -553,7 +601,7 @@ def test_each_limit_is_the_smaller_of_two(code, rng, earlier):
         used = [sum(getattr(run, name) for run in runs) for name in names]
         total = {name: max(0, a + b) for name, a, b in zip(names, used, left, strict=True)}
         before = copy_of(runs)
-        call = attempt(code.what_is_left, each, limits(seconds=5.0, repeats=1, **total), runs)
+        call = brief_attempt(code.what_is_left, each, limits(seconds=5.0, repeats=1, **total), runs)
         call.expect(isinstance(call.value, limits), "limits")
         call.expect(runs == before, "untouched", got=runs)
         for name, value in asdict(each).items():
@@ -565,7 +613,7 @@ def test_each_limit_is_the_smaller_of_two(code, rng, earlier):
 
 
 def expect_left(code, each, whole, runs, **left):
-    call = attempt(code.what_is_left, each, whole, runs)
+    call = brief_attempt(code.what_is_left, each, whole, runs)
     call.expect(isinstance(call.value, type(each)), "limits")
     for name, value in (vars(each) | left).items():
         got = getattr(call.value, name)
@@ -608,7 +656,7 @@ def test_every_run_counts_and_no_other_field_of_the_whole_does(code, earlier):
 def test_a_run_that_may_use_nothing(code, earlier):
     limits = earlier("l09").Limits
     each = limits(steps=0, tokens=0, cost=0.0)
-    call = attempt(code.what_is_left, each, limits(), [])
+    call = brief_attempt(code.what_is_left, each, limits(), [])
     for name in ("steps", "tokens", "cost"):
         got = getattr(call.value, name, 1)
         call.expect(got <= 0, "limit", got=got, name=name, value=0)

@@ -1,5 +1,9 @@
 """Messages that a failure shows in a few words, so that a whole history fits on the screen."""
 
+from dataclasses import fields, is_dataclass
+
+from callcheck.grading import attempt
+from callcheck.grading.short_text import show
 from solution.replies import text_in
 
 
@@ -22,3 +26,24 @@ class Brief(dict):
 
 def briefly(messages):
     return [*map(Brief, messages)]
+
+
+def in_brief(value):
+    """As a failure shows it: a long list by its ends, and a dataclass by what was set in it."""
+    if isinstance(value, list | tuple):
+        items = [*map(in_brief, value)]
+        if len(items) > 8:
+            items[3:-3] = [f"…×{len(items) - 6}"]
+        return f"[{', '.join(items)}]"
+    if is_dataclass(value):
+        given = ((x.name, getattr(value, x.name), x.default) for x in fields(value))
+        shown = (f"{name}={show(got)}" for name, got, usual in given if got not in (usual, [], {}))
+        return f"{type(value).__name__}({', '.join(shown)})"
+    return show(value)
+
+
+def brief_attempt(function, *arguments):
+    shown = ", ".join(map(in_brief, arguments))
+    call = attempt(function, *arguments)
+    call.call = f"{getattr(function, '__name__', 'function')}({shown})"
+    return call
