@@ -34,7 +34,7 @@ def request(wants: str, status: str = "open", refunded: bool = False) -> Request
 
 
 class Model:
-    """For each prompt, it has a weight for each plan. It picks by chance, the heavier more often."""
+    """For each prompt, each plan has a weight. It picks by chance, the heavier more often."""
 
     def __init__(self, plans: Sequence[Calls], seed: int) -> None:
         self.plans, self.rng = plans, Random(seed)

@@ -5,7 +5,7 @@ import math
 import pickle
 import re
 from dataclasses import asdict, replace
-from itertools import accumulate, islice, product, takewhile
+from itertools import accumulate, islice, pairwise, product, takewhile
 from operator import eq
 
 import pytest
@@ -136,7 +136,7 @@ def every_history(code, rng):
 def blocks_of(messages):
     """Each block, as the places of its messages."""
     starts = [place for place, message in enumerate(messages) if message["role"] != "tool"]
-    return [range(*ends) for ends in zip(starts, [*starts[1:], len(messages)], strict=True)]
+    return [range(*ends) for ends in pairwise([*starts, len(messages)])]
 
 
 def needed(code, messages):

@@ -31,10 +31,9 @@ def briefly(messages):
 def in_brief(value):
     """As a failure shows it: a long list by its ends, and a dataclass by what was set in it."""
     if isinstance(value, list | tuple):
-        items = [*map(in_brief, value)]
-        if len(items) > 8:
-            items[3:-3] = [f"…×{len(items) - 6}"]
-        return f"[{', '.join(items)}]"
+        if len(value) > 8:
+            return f"{in_brief(value[:3])[:-1]}, …×{len(value) - 6}, {in_brief(value[-3:])[1:]}"
+        return f"[{', '.join(map(in_brief, value))}]"
     if is_dataclass(value):
         given = ((x.name, getattr(value, x.name), x.default) for x in fields(value))
         shown = (f"{name}={show(got)}" for name, got, usual in given if got not in (usual, [], {}))
