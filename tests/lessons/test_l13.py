@@ -71,6 +71,10 @@ def test_one_line_a_run(code):
 @clause("13.6")
 def test_failed_runs_are_kept_apart(code):
     failed = [run(LOG, problems=["wrong answer"]), run(LOG[:2], stop_reason="step_limit")]
+    # One at a time first, so that a failure is short enough to read.
+    expect_export(code, [run([final()])], [sample(ASK, says())], [])
+    for each in failed:
+        expect_export(code, [each], [], [each])
     expect_export(code, [*failed, run([final()])], [sample(ASK, says())], failed)
 
 
