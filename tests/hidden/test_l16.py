@@ -789,9 +789,17 @@ def test_an_unusable_reply_is_charged_and_nothing_of_it_is_kept(code):
         agent = agent_of(code, paying(1, **used), reply, ANSWER, repeats=1, steps=2)
         tried = stepping(code, agent)
         expect_run(tried, stop_reason=reason, steps=2, tokens=30, turn=None, answer=None)
-        tried.expect_equal([*tried.value.asked.values()], [1], "counted")
         expect_paid(tried, agent, 1)
         expect_roles(tried, "assistant", "tool")
+
+
+@clause("16.9")
+def test_a_call_that_was_cut_off_may_be_asked_for_again(code):
+    agent = agent_of(code, paying(5, finish="length"), paying(5), ANSWER, repeats=1)
+    run = stepping(code, agent).value
+    tried = stepping(code, agent, run.stop(""))
+    expect_run(tried, stop_reason="answered")
+    expect_paid(tried, agent, 5)
 
 
 @clause("16.9")
@@ -845,13 +853,16 @@ def test_a_result_over_the_limit(code, rng):
 
 
 def runner_that_says(code, *answers):
-    """Its `asked` has the amounts in each list of calls that it was asked about."""
-    runner, left = code.Runner(), list(answers)
+    """A yes stands, however often it is asked for. `asked` has each other question's amounts."""
+    runner, left, allowed = code.Runner(), list(answers), []
     runner.asked = []
 
     def is_ready(calls):
-        runner.asked.append([call.arguments.get("amount") for call in calls])
-        return left.pop(0) if left else True
+        if (ids := [call.id for call in calls]) not in allowed:
+            runner.asked.append([call.arguments.get("amount") for call in calls])
+            if not left or left.pop(0):
+                allowed.append(ids)
+        return ids in allowed
 
     runner.is_ready = is_ready
     return runner
@@ -874,7 +885,16 @@ def test_the_runner_alone_decides_and_a_paused_run_goes_on_where_it_was(code, rn
     expect_run(tried, stop_reason="answered", steps=3, tokens=66, turn=None)
     expect_paid(tried, agent, 1, 2, amount)
     tried.expect_equal(runner.asked, [[1], *[[2, "bad", amount]] * 3], "asked")
-    tried.expect_equal([*run.asked.values()], [1] * 4, "counted")
+
+
+@clause("16.10")
+def test_a_pause_is_no_repeat(code):
+    agent, run = agent_of(code, paying(5), paying(5), ANSWER, repeats=2), Run(about_paying())
+    runner = runner_that_says(code, False, False)
+    for _ in range(3):
+        tried = stepping(code, agent, run.stop(""), runner)
+    expect_run(tried, stop_reason="answered")
+    expect_paid(tried, agent, 5, 5)
 
 
 @clause("16.10")
