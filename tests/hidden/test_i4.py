@@ -40,7 +40,7 @@ def test_a_trial_that_raises_has_failed(code, rng, kind):
 
 @clause("i4.3")
 def test_so_has_one_whose_provider_stays_busy(code, rng):
-    for turns, passed in ((["busy"], 12), (["right", "busy", "busy", "busy", "right"], 14)):
+    for turns, passed in ((["busy"], 12), (["right", *["busy"] * 20], 13)):
         pipeline = Pipeline(code)
         expect_score(pipeline, passed, **{any_id(pipeline, rng): turns})
 
@@ -82,8 +82,11 @@ def test_a_release_ships_or_is_held_by_its_score(code, rng):
 
 
 @clause("i4.4")
-def test_a_busy_provider_gets_three_tries(code):
+def test_a_busy_provider_gets_three_tries_and_another_error_one(code):
     expect_score(Pipeline(code), 15, track=["busy", "busy", "right"])
+    for behaviour, count in (("busy", 21), (OSError("oops"), 15)):
+        pipeline = Pipeline(code)
+        expect_requests(attempt(pipeline.check, track=behaviour), pipeline, count)
 
 
 @clause("i4.4")
