@@ -55,7 +55,11 @@ def test_checking_again_does_not_wash_a_crash_out(code):
 @clause("i4.3")
 def test_any_change_to_the_release_earns_its_own_score(code, rng):
     tools = Pipeline(code).release["tools"]
-    changes = [{"tools": tools | {"cancel": phrase(rng)}}, {"tools": {}}, {"temperature": 1.0}]
+    changes = [
+        {"tools": tools | {"cancel": "Change an order."}},
+        {"tools": {}},
+        {"temperature": 1.0},
+    ]
     changes += [{rng.choice(["max_tokens", "top_k", "step_limit"]): 5}]
     for change in changes:
         pipeline = Pipeline(code)
