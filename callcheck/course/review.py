@@ -13,6 +13,7 @@ from callcheck.words import topic
 @dataclass(frozen=True)
 class Fault:
     function: str
+    label: str  # the function's name, and which draft it is if the pull request has two
     clause: str  # of the lesson's contract, which it breaks
     code: str
     found: str  # what was wrong, for when a test has shown it
@@ -102,7 +103,12 @@ def review_of(lesson: Lesson) -> Review | None:
     with reading(id):
         translation = lesson.task.with_name(path.name)
         data = overlaid(table_in(path), table_in(translation if translation.is_file() else path))
-        faults = [Fault(**each) for each in data["faults"]]
+        drafts = len({each["function"] for each in data["faults"]}) == 1
+        label = words["draft"] if drafts else "{function}"
+        faults = [
+            Fault(label=label.format(number=number, **each), **each)
+            for number, each in enumerate(data["faults"], 1)
+        ]
         texts = [words["clause_fair"], *(words["clause_fault"].format(**vars(x)) for x in faults)]
         data["faults"] = faults
         contract = contract_of(f"r{lesson.number}", texts)

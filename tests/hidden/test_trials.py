@@ -21,8 +21,8 @@ from tests.answers import right_answers, source_of, wrong_answers
 from tests.hidden.trials import Trial
 from tests.hidden.versions import Version
 
-# What pytest adds to a failed `assert`, about where a function came from and about its own flags.
-NOISE = re.compile(r"(?m)\n(.*((where|and) <|Use -v).*| *)$|<function | at 0x\w+>")
+# What pytest adds to a failed `assert`: where each value came from, and how to see more.
+NOISE = re.compile(r"(?m)\n( *\+ +(where|and) .*|.*Use -v.*| *)$")
 
 
 def pytest_generate_tests(metafunc):
@@ -66,8 +66,8 @@ def faulty_version(assignment, place):
         return Version(original, say("review.on_original")), Failure(problem=say("review.unshown"))
     fault = assignment.faults[place - 1]
     sources = (assignment.of.solution.read_text("utf-8"), fault.code)
-    missed = Failure(problem=say("review.missed", function=fault.function))
-    return Version(sources, say("review.on_proposed", function=fault.function)), missed
+    missed = Failure(problem=say("review.missed"))
+    return Version(sources, say("review.on_proposed", function=fault.label)), missed
 
 
 def accept_right_code(trial, versions):
@@ -86,7 +86,7 @@ def allowance(lesson, version, ending, first):
     clauses = lesson.contract.clauses
     if liberty := version.liberty:
         clause = clauses[liberty["clause"]]
-        rule = " ".join(clause.text.replace("`", "").split())
+        rule = re.sub(r"\n+(?! *- ) *", " ", clause.text.replace("`", ""))
         return say("review.liberty", differs=liberty["differs"], id=clause.id, rule=rule)
     if lesson.kind == "incident":
         return say("review.mended" if first else "review.mended_otherwise")
