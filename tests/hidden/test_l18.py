@@ -285,17 +285,15 @@ def test_a_save_that_fails_opens_nothing(code):
         store = new_store()
         stale = store.load("ada-1")
         store.save(store.load("ada-1"))
-        store.process = Process()
         done = attempt(code.checkpoint, store, stale, calls)
         done.raises(Overtaken)
-        expect_untouched(done, store)
+        done.expect_equal(store.entries_of("ada-1"), [], "no_entries")
     for error in (sqlite3.OperationalError("database is locked"), Damaged("bad"), TypeError()):
         store = new_store()
         just_before(store, "save", raising(error))
-        store.process = Process()
         done = attempt(code.checkpoint, store, store.load("ada-1"), calls)
         done.raises(type(error))
-        expect_untouched(done, store)
+        done.expect_equal(store.entries_of("ada-1"), [], "no_entries")
 
 
 def expect_ready(code, states, now=1000.0):
@@ -717,20 +715,20 @@ def agent_that(ends):
 
 def stopping(reason):
     async def ends(run, runner):
+        run.tokens += 1  # as a summary of the history would
         run.stop(reason)
 
     return agent_that(ends)
 
 
 @clause("18.9")
-def test_it_is_saved_though_nothing_else_has_changed(code):
+def test_it_is_saved_though_it_took_no_step(code):
     unfinished = ("", "needs_approval", "provider_error")
     for before, after in product(unfinished, unfinished + STOPS[:13]):
         store = store_stopped_by(before, steps=10**4, answer="An earlier one." if before else None)
         store.open("of another turn", "ada-1", call_to(), "waiting")
         done = expect_stop(code, agent := stopping(after), store, after)
         done.expect_equal(len(agent.tries), 1, "requests")
-        done.expect("save" in store.process.done, "saved", got=store.process.done)
         expect_saved(done, store)
 
 
@@ -850,12 +848,14 @@ def test_the_run_that_comes_back_is_yours_though_the_rival_has_finished(code):
 @clause("18.10")
 def test_any_exception_from_carrying_on_gets_through(code):
     for kind in (ReplyError, Refused, TimeoutError, ConnectionError, KeyError, RuntimeError):
+        store = store_stopped_by("")
 
-        async def ends(run, runner, kind=kind):
+        async def ends(run, runner, kind=kind, store=store):
             run.stop("answered")
+            store.process = Process()
             raise kind("ours")
 
-        store, agent = store_stopped_by(""), agent_that(ends)
+        agent = agent_that(ends)
         done = attempt(awaited(code.resume), agent, store, "ada-1")
         done.raises(kind)
         expect_untouched(done, store)

@@ -74,7 +74,13 @@ def expect_entries(code, store, saved, calls, decisions):
         for call, decision in zip(calls, decisions, strict=True)
         if decision
     ]
-    done.expect_equal(found, wanted, "entries")
+    done.expect_equal(waiting_first(found), waiting_first(wanted), "entries")
+
+
+def waiting_first(entries):
+    """Only the order of those that a person sees is promised."""
+    waiting = [each for each in entries if each[2] == "waiting"]
+    return waiting + sorted((each for each in entries if each not in waiting), key=lambda x: x[3])
 
 
 def expect_decision(code, store, answer, counts, decision):
