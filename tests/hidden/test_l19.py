@@ -1,4 +1,7 @@
-"""Lesson 19's generated cases: servers of every revision, odd lists, and long histories."""
+"""Lesson 19's generated cases: servers of every revision, odd lists, and long histories.
+
+Each clause's smallest cases come first, since the first failure is the one that is shown.
+"""
 
 import asyncio
 from copy import deepcopy
@@ -13,10 +16,12 @@ from callcheck.grading import attempt
 from callcheck.grading.short_text import show
 from lessons.worlds.servers import Played, about_a_parcel, called, recorded
 from solution.calls import typed
+from solution.histories import is_summary
 from solution.jsonrpc import ServerError
 from solution.l03_tool_gate import Tool
 from solution.l15_typed_tools import TypedTool
 from solution.l17_context import SUMMARY, summary_message
+from solution.l19_mcp import names_called
 from tests.hidden.edges import (
     CODE_LIKE,
     FALSY,
@@ -116,6 +121,7 @@ def test_the_new_revision_wherever_it_is_listed(code, rng):
     for versions in (
         [NEW],
         [NEW, NEW],
+        [OLD[0], NEW],
         [NEW, *OLD],
         [*OLD, NEW],
         ["2099-01-01", NEW, "2024"],
@@ -129,7 +135,8 @@ def test_the_new_revision_wherever_it_is_listed(code, rng):
 
 @clause("19.2")
 def test_every_older_revision(code, rng):
-    lists = [[each] for each in OLD] + [OLD, [*UNKNOWN, rng.choice(OLD)], [OLD[2], *UNKNOWN]]
+    lists = [[each] for each in OLD] + [[UNKNOWN[0], OLD[0]], OLD]
+    lists += [[*UNKNOWN, rng.choice(OLD)], [OLD[2], *UNKNOWN]]
     lists.append([*UNKNOWN[:1] * MANY, OLD[3]])
     offer = deepcopy(code.HELLO)
     for discover in NO_LIST + [each for versions in lists for each in naming(versions)]:
@@ -166,7 +173,9 @@ def test_only_the_version_in_a_handshake_counts(code):
 def test_one_channel_greeted_again_and_a_notification_that_fails(code):
     new, old = ({"method": DISCOVER, **naming(each)[0]} for each in ([NEW], OLD))
     hello = {"method": HELLO, "result": {"protocolVersion": OLD[0]}}
-    channel = InTurn([new, old, hello, {}, new, old, hello, {"raises": ConnectionError()}])
+    broken = [old, hello, {"raises": ConnectionError()}]
+    attempt(awaited(code.greet), InTurn(broken)).raises(ConnectionError)
+    channel = InTurn([new, old, hello, {}, new, *broken])
     for meta in (code.META, {}, code.META):
         attempt(awaited(code.greet), channel).returns(code.Server(channel, meta))
     (call := attempt(awaited(code.greet), channel)).raises(ConnectionError)
@@ -175,7 +184,7 @@ def test_one_channel_greeted_again_and_a_notification_that_fails(code):
 
 @clause("19.3")
 def test_a_list_with_nothing_that_we_speak(code):
-    for versions in [[], UNKNOWN, *([each] for each in UNKNOWN)]:
+    for versions in [[], *([each] for each in UNKNOWN), UNKNOWN]:
         for discover in naming(versions):
             call, channel = greeting(code, discover)
             call.raises(ServerError)
@@ -214,12 +223,29 @@ def listings(rng, count):
     return [listing(f"tool{number}", rng) for number in rng.sample(range(10**4), count)]
 
 
+def only_named(*names):
+    return [{"name": name} for name in names]
+
+
+class Paged(InTurn):
+    """It is shown as its pages. The requests that they answer would say nothing more."""
+
+    def __repr__(self):
+        pages = [
+            show(each.get("result", {key: each[key] for key in each.keys() - {"method", "params"}}))
+            for each in self.exchanges
+        ]
+        if len(pages) > 4:
+            pages = [pages[0], f"… ({len(pages) - 2}) …", pages[-1]]
+        return f"Paged({', '.join(pages)})"
+
+
 def paging(code, pages, cursors=None, last=None, meta=None):
     """List these pages. One that is a dict, and not a list of tools, is a scripted outcome."""
     cursors, meta = cursors or [f"page {n}" for n in range(2, len(pages) + 1)], meta or {}
     params = [{}, *({"cursor": each} for each in cursors)]
     ends = [*({"nextCursor": each} for each in cursors), last or {}]
-    channel = InTurn(
+    channel = Paged(
         {"method": "tools/list", "params": asked | meta}
         | (page if isinstance(page, dict) else {"result": {"tools": page, **end}})
         for page, asked, end in zip(pages, params, ends, strict=True)
@@ -233,6 +259,17 @@ def expect_all(code, pages, *args, **kwargs):
     call.expect_equal(len(channel.sent), len(pages), "pages")
     wanted = [(each["method"], each["params"]) for each in channel.exchanges]
     call.expect_equal(channel.sent, wanted, "requests")
+
+
+@clause("19.4")
+def test_small_lists(code):
+    pages = [[each] for each in only_named("a", "b", "c")]
+    for cursors in (["x", "y"], ["x", ""], ["x", "x"]):
+        expect_all(code, pages, cursors)
+    expect_all(code, [[], *pages[:1]])
+    expect_all(code, [[{"name": "a", "title": None, "description": " A. ", "inputSchema": {}}]])
+    for pair in BOTH_WAYS:
+        expect_all(code, [only_named(*pair)])
 
 
 @clause("19.4")
@@ -294,9 +331,9 @@ def test_the_same_server_listed_twice(code):
 @clause("19.5")
 def test_the_last_page_that_is_allowed(code, rng):
     most = code.MOST_PAGES
-    expect_all(code, [[each] for each in listings(rng, most)])
     expect_all(code, [[]] * most, ["more"] * (most - 1), last={"nextCursor": None})
-    for pages in ([[each] for each in listings(rng, most + 1)], [[]] * (most + 50)):
+    expect_all(code, [[each] for each in listings(rng, most)])
+    for pages in ([[]] * (most + 1), [[x] for x in listings(rng, most + 1)], [[]] * (most + 50)):
         call, channel = paging(code, pages)
         call.raises(ServerError)
         call.expect(len(channel.sent) <= most, "most_pages", got=len(channel.sent), most=most)
@@ -313,6 +350,7 @@ def test_two_tools_with_one_name(code, rng):
         {"name": ""},
     )
     for pages in (
+        [only_named("a"), only_named("a")],
         [[a, b, other]],
         [[a, a], [b]],
         [[a], [a]],
@@ -388,6 +426,8 @@ def test_only_the_flag_makes_a_failure(code, rng):
 @clause("19.6")
 def test_the_name_and_the_arguments_go_as_they_are(code, rng):
     falsy = {"a": None, "b": 0, "c": "", "d": False, "e": [], "f": {"g": None}}
+    for key, value in falsy.items():
+        calling(code, {"result": {}}, "look", {key: value}).returns("")
     for name in [*LOOKALIKES, "x" * 128]:
         for arguments in ({}, falsy, {"name": " Ada ", "arguments": rng.random(), "_meta": "读"}):
             meta = rng.choice([{}, code.META])
@@ -427,6 +467,16 @@ def choosing(code, listed, reviewed):
 
 
 @clause("19.7")
+def test_small_choices(code):
+    a, b = only_named("a", "b")
+    for wanted in ([a], [b], [a, b], [b, a], []):
+        choosing(code, [a, b], pins(code, wanted)).returns(deepcopy(wanted))
+    for pair in BOTH_WAYS:
+        listed = only_named(*pair)
+        choosing(code, listed, pins(code, listed[1:])).returns(only_named(pair[1]))
+
+
+@clause("19.7")
 def test_any_choice_in_any_order(code, rng):
     alike = [listing(name, rng) for name in LOOKALIKES]
     for listed in ([], alike, listings(rng, 130), recorded("l19/filesystem").tools):
@@ -455,6 +505,16 @@ def test_a_long_list_any_mapping_and_tools_that_are_odd(code):
 def expect_named(call, kind, name):
     call.raises(kind)
     expect_mentions(call, name)
+
+
+@clause("19.8")
+def test_small_changes(code):
+    a, b = only_named("track", "quote")
+    choosing(code, [b], pins(code, [a, b])).raises(ServerError, "track")
+    choosing(code, [a], {"track": code.pin_of(a)[:8]}).raises(ServerError, "track")
+    choosing(code, [a, b], {"track": code.pin_of(b), "quote": code.pin_of(a)}).raises(ServerError)
+    for name, _ in BOTH_WAYS:
+        expect_named(choosing(code, [], {name: "its pin"}), ServerError, name)
 
 
 @clause("19.8")
@@ -533,6 +593,10 @@ def guarding(code, tools, private, outward):
 def expect_asks(call, tool, history, wanted, arguments=None):
     rule, arguments, before = tool.needs_approval, arguments or {}, deepcopy(history)
     got = bool(attempt(rule, arguments, history).value if callable(rule) else rule)
+    if len(before) > 4:
+        counts = {"length": len(before), "called": sorted(names_called(before))}
+        counts["summaries"] = sum(map(is_summary, before))
+        call.expect_equal(got, wanted, "asks_long", name=tool.name, **counts)
     call.expect_equal(got, wanted, "asks", name=tool.name, history=before)
     call.expect(history == before, "arguments_kept", got=history)
 
@@ -605,6 +669,31 @@ def test_a_name_that_is_no_tools(code):
 def chatter(turns):
     said = [{"role": "user", "content": "And?"}, {"role": "assistant", "content": "So."}]
     return deepcopy([*called("other"), *said] * turns)
+
+
+@clause("19.10")
+def test_short_histories_and_earlier_settings(code):
+    for earlier, wanted in (
+        (False, False),
+        (True, True),
+        (never_asks, False),
+        (always_asks, True),
+    ):
+        tools = [named("read"), named("send", needs_approval=earlier)]
+        call, got = guarding(code, tools, ["read"], ["send"])
+        call.call += f"  # send had needs_approval={show(earlier)}"
+        expect_asks(call, got["send"], [], wanted)
+        for history in (called("read"), [summary_message("Hi")]):
+            expect_asks(call, got["send"], history, True)
+        expect_asks(call, got["send"], [], wanted)
+
+
+def never_asks(arguments, messages):
+    return False
+
+
+def always_asks(arguments, messages):
+    return True
 
 
 @clause("19.10")

@@ -54,6 +54,10 @@ def test_a_server_from_the_future(code):
 
 @clause("19.4")
 def test_two_pages_and_one(code):
+    first = {"params": {}, "result": {"tools": [{"name": "a"}], "nextCursor": "2"}}
+    second = {"params": {"cursor": "2"}, "result": {"tools": [{"name": "b"}]}}
+    server = code.Server(Played({"method": "tools/list", **x} for x in (first, second)), {})
+    attempt(awaited(code.list_tools), server).returns([{"name": "a"}, {"name": "b"}])
     for name, meta in (("l19/parcels", code.META), ("l19/filesystem", {})):
         channel = recorded(name)
         attempt(awaited(code.list_tools), code.Server(channel, meta)).returns(channel.tools)
@@ -81,7 +85,9 @@ def test_a_file_that_is_there_and_one_that_is_not(code):
 
 
 @clause("19.7")
-def test_one_tool_of_five(code):
+def test_one_tool_of_several(code):
+    a, b = {"name": "a"}, {"name": "b"}
+    attempt(code.choose, [a, b], {"a": code.pin_of(a)}).returns([{"name": "a"}])
     quote = recorded("l19/parcels").tools[0]
     listed = recorded("l19/parcels_updated").tools
     attempt(code.choose, listed, {"rates.quote": code.pin_of(quote)}).returns([quote])
@@ -89,6 +95,9 @@ def test_one_tool_of_five(code):
 
 @clause("19.8")
 def test_a_description_that_has_changed(code):
+    was, now = ({"name": "track_parcel", "description": text} for text in ("Old.", "New."))
+    reviewed = {"track_parcel": code.pin_of(was)}
+    attempt(code.choose, [now], reviewed).raises(ServerError, "track_parcel")
     reviewed = {each["name"]: code.pin_of(each) for each in recorded("l19/parcels").tools}
     listed = recorded("l19/parcels_updated").tools
     attempt(code.choose, listed, reviewed).raises(ServerError, "track_parcel")
