@@ -21,7 +21,6 @@ from solution.jsonrpc import ServerError
 from solution.l03_tool_gate import Tool
 from solution.l15_typed_tools import TypedTool
 from solution.l17_context import SUMMARY, summary_message
-from solution.l19_mcp import names_called
 from tests.hidden.edges import (
     CODE_LIKE,
     FALSY,
@@ -594,7 +593,8 @@ def expect_asks(call, tool, history, wanted, arguments=None):
     rule, arguments, before = tool.needs_approval, arguments or {}, deepcopy(history)
     got = bool(attempt(rule, arguments, history).value if callable(rule) else rule)
     if len(before) > 4:
-        counts = {"length": len(before), "called": sorted(names_called(before))}
+        names = {x["function"]["name"] for each in before for x in each.get("tool_calls") or []}
+        counts = {"length": len(before), "called": sorted(names)}
         counts["summaries"] = sum(map(is_summary, before))
         call.expect_equal(got, wanted, "asks_long", name=tool.name, **counts)
     call.expect_equal(got, wanted, "asks", name=tool.name, history=before)
