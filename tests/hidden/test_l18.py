@@ -780,20 +780,24 @@ def test_each_refund_needs_its_own_yes_and_the_limits_hold(code, rng):
     expect_saved(done, store)
 
 
+def holdings(store):
+    return {"version": store.load("ada-1").version, "entries": store.entries_of("ada-1")}
+
+
 @clause("18.10")
 def test_overtaken_at_any_save(code):
     for before_request, paid in ((1, 0), (2, 1)):
-        store, bank, requests = new_store(), Bank(), count(1)
+        store, bank, requests, left = new_store(), Bank(), count(1), []
 
-        def slow_clerk(request, store=store, requests=requests, when=before_request):
+        def slow_clerk(request, store=store, requests=requests, when=before_request, left=left):
             if next(requests) == when:
                 store.save(store.load("ada-1"))
-                store.process = Process()
+                left.append(holdings(store))
             return clerk(request)
 
         agent = agent_for(bank, slow_clerk, needs_approval=False)
         done = expect_stop(code, agent, store, "overtaken")
-        expect_untouched(done, store)
+        done.expect_equal([holdings(store)], left, "untouched")
         done.expect_equal(len(bank.payments), paid, "paid")
         done.expect_equal(done.value.steps, before_request, "own_run")
 

@@ -1,7 +1,5 @@
 """A checkpoint is one transaction. A resume claims the run first, and saves only a change."""
 
-from copy import deepcopy
-
 
 def ticket_for(saved, call):
     return digest(json.dumps([call.arguments, call.name, call.id, saved.id], sort_keys=True))
@@ -47,8 +45,8 @@ async def resume(agent, store, run_id):
     try:
         if saved.run.stop_reason in UNFINISHED:
             store.save(saved)
-            before = deepcopy(saved.run)
-            if await agent.carry_on(saved.run, Durable(store, saved)) != before:
+            await agent.carry_on(saved.run, Durable(store, saved))
+            if store.load(run_id) != saved:
                 store.save(saved)
     except Overtaken:
         saved.run.stop("overtaken")
