@@ -65,7 +65,8 @@ class Shop:
 
 def morning(code: ModuleType) -> str:
     """Play that morning's requests through the program, and give its log."""
-    shop, lines = Shop(code), []
+    shop = Shop(code)
+    lines: list[str] = []
 
     def at(time: str, reply: object) -> None:
         shop.log(f"reply {reply!r}")

@@ -7,8 +7,8 @@ from typing import Any
 from callcheck.clock import run_virtually
 from lessons.worlds.servers import Played
 from lessons.worlds.servers import called as called
+from solution.histories import summary_message
 from solution.l15_typed_tools import TypedTool
-from solution.l17_context import summary_message
 from solution.replies import Json
 
 
