@@ -199,6 +199,12 @@ class Lesson:
         """More than one, if later steps grow it."""
         return [step for step in self.steps if step.function == function]
 
+    def clauses_about(self, function: str) -> list[str]:
+        """Those of its steps, and any other that names it."""
+        own = self.clauses_through(self.steps_of(function)[-1])
+        clauses = self.contract.clauses.values()
+        return [x.id for x in clauses if x.id in own or f"`{function}`" in x.text]
+
     def clauses_through(self, step: Step) -> list[str]:
         """The step's clauses, after those that its function has had to keep in earlier steps."""
         steps = self.steps_of(step.function)

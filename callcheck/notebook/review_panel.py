@@ -25,8 +25,7 @@ class EarnedPanel(Panel):
 def pull_request(work: Work, review: Review) -> Panel:
     lesson, parts = review.of, [prose(review.description)]
     for fault in review.faults:
-        own = lesson.clauses_through(lesson.steps_of(fault.function)[-1])
-        rules = prose(lesson.contract.excerpt(own))
+        rules = prose(lesson.contract.excerpt(lesson.clauses_about(fault.function)))
         parts += [python(fault.code.strip()), folded(note_for(fault.function), rules)]
     title = say("review.pull_request", subject=review.subject)
     content = card(title, *parts, tone="info") + tag("div", prose(review.setup))

@@ -1,4 +1,4 @@
-from lessons.cases.l07 import GOOD, Desk
+from lessons.cases.l07 import GOOD, Desk, reply
 
 
 def test_a_look_up_and_a_good_reply(code):

@@ -1,4 +1,4 @@
-from lessons.cases.l08 import Desk, project
+from lessons.cases.l08 import Desk, project, reply
 
 
 def test_a_look_up_and_an_answer(code):

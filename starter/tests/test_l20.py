@@ -1,6 +1,6 @@
 from pytest import approx
 
-from lessons.cases.l20 import prefer
+from lessons.cases.l20 import judge, prefer
 
 
 def test_a_clear_winner_and_a_lenient_judge(code):

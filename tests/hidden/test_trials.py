@@ -93,7 +93,7 @@ def allowance(lesson, version, ending, first):
     written = [name for name in ending.called if lesson.steps_of(name)]
     if not written:
         return say("review.before_any_call")
-    own = lesson.clauses_through(lesson.steps_of(written[0])[-1])
+    own = lesson.clauses_about(written[0])
     listed = "\n".join(f"{id} {clauses[id].title}" for id in own)
     return say("review.reference" if first else "review.unlike", function=written[0], list=listed)
 

@@ -1,4 +1,4 @@
-from lessons.cases.l05 import call, complete, task
+from lessons.cases.l05 import call, complete, message, task, tool
 
 
 def test_the_right_task_passes(code):

@@ -1,4 +1,4 @@
-from lessons.cases.l09 import Desk
+from lessons.cases.l09 import Desk, reply
 
 
 def test_a_run_stops_at_its_step_limit(code):

@@ -1,6 +1,6 @@
 import pytest
 
-from lessons.cases.l12 import trials
+from lessons.cases.l12 import run, trials
 
 
 def test_a_prompt_that_mends_one_case(code):

@@ -1,4 +1,4 @@
-from lessons.cases.l17 import history, window
+from lessons.cases.l17 import fit, history, window
 
 
 def test_an_old_result_becomes_a_stub(code):

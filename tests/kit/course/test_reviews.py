@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 
 import pytest
 
@@ -42,6 +43,7 @@ def test_it_has_every_part(review):
     assert len(set(functions)) == min(2, len(lesson.recipe.blanks))
     assert {len(hint.steps) for hint in review.hints} == {3}
     assert len(review.natural) >= 4 and set(review.natural) <= wrong_answers(lesson).keys()
+    assert all(x.clause in lesson.clauses_about(x.function) for x in review.faults)
     assert review.liberties
     assert {x["clause"] for x in review.liberties} <= lesson.contract.clauses.keys()
     worked = ast.parse(review.solution.read_bytes()).body
@@ -88,6 +90,9 @@ def test_its_survey_ends_and_shows_the_code_of_what_is_missed(grader, review):
     found = findings_in(verdict)
     assert not verdict.cut_short and found.caught + len(found.missed) == found.total
     assert all("def " in code for code in found.missed)
+    assert not re.search(r"\b(if|or|and) (True|False)\b", "".join(found.missed)), (
+        "nobody writes that"
+    )
 
 
 @pytest.mark.slow
