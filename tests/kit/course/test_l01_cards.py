@@ -38,3 +38,9 @@ def test_a_generated_case_gives_its_path_too(grader, tmp_path):
     failure = first_failure(grader, tmp_path, TWO_LEVELS)
     assert (failure.clause, failure.hidden) == ("1.2", True)
     assert re.match(r"result\[\d]\['\w+']\[(\d|'\w')] ", failure.expected)
+
+
+def test_marking_and_copying_each_have_a_hint_of_their_own():
+    hints = {clause: hint for hint in find("l01").hints for clause in hint.clauses}
+    assert hints["1.1"] is not hints["1.2"]
+    assert "`is`" not in " ".join(hints["1.2"].steps)

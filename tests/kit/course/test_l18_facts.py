@@ -358,3 +358,12 @@ def test_the_widget_shows_what_its_guesses_say(play):
     assert outcome(play, 9, "keyed", restart="next_day") == (1, "unknown")
     assert outcome(play, 6, "keyed", restart="next_day") == (0, "expired")
     assert outcome(play, 6, "keyed", manager="no") == (0, "denied")
+
+
+def test_the_card_for_a_missing_mark_tells_of_the_kill(grader, tmp_path):
+    """As for a learner who has done step 4, and doesn't use `mark_started` yet."""
+    lesson, path = find("l18"), tmp_path / "l18_pause_and_resume.py"
+    source = lesson.solution.read_text("utf-8").replace("store.mark_started(ticket)", "True")
+    path.write_text(source, "utf-8")
+    first = grader.run(lesson, path, "seed", first_failure=True, clauses=["18.7"]).failures[0]
+    assert "The process was stopped while the tool ran" in first.message
