@@ -23,6 +23,7 @@ MODULES = {
     and path.parent.name != "tests"  # a learner's tests, which the library doesn't take
 }
 KIT = {name: path for name, path in MODULES.items() if name.startswith("callcheck")}
+LAYERS = ("replay", "course", "grading", "progress", "notebook", "commands")
 
 # Collects the tests as if the modules that it is given were not installed, nor their plugins.
 WITHOUT = """
@@ -64,6 +65,13 @@ def test_there_is_no_circle():
 def test_it_imports_nothing_from(folder, others):
     found = [(x, y) for x in MODULES if x.startswith(folder) for y in imports_of(x)]
     assert found and [(x, y) for x, y in found if y.partition(".")[0] in others] == []
+
+
+@pytest.mark.parametrize("layer", LAYERS[:-1])
+def test_a_layer_imports_none_above_it(layer):
+    above = tuple(f"callcheck.{x}" for x in LAYERS[LAYERS.index(layer) + 1 :])
+    found = [(x, y) for x in KIT if x.startswith(f"callcheck.{layer}") for y in imports_of(x)]
+    assert found and [(x, y) for x, y in found if y.startswith(above)] == []
 
 
 @pytest.mark.slow
