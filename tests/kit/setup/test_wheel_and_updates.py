@@ -74,7 +74,8 @@ def test_an_update_refreshes_the_course_and_keeps_the_work(tmp_path):
     copy.starter("l01").write_bytes(b"older")
     # ...in which somebody has worked.
     mine = ["starter/l02_contracts.py", "starter/l03_tool_gate.py", ".callcheck/progress.json"]
-    mine += ["recordings/mine.json", "lessons/tasks/l12/baseline.py"]
+    found = ["starter/i1_wrong_task.py", "starter/tests/test_i1.py", "starter/tests/test_l01.py"]
+    mine += [*found, "recordings/mine.json", "lessons/tasks/l12/baseline.py"]
     edited = [NOTEBOOK, "lessons/zh/02_contracts.ipynb", "tests/hidden/test_l01.py"]
     for name in mine + edited:
         (tmp_path / name).write_text(f"my {name}")
@@ -83,7 +84,8 @@ def test_an_update_refreshes_the_course_and_keeps_the_work(tmp_path):
     assert [(tmp_path / name).read_text() for name in mine] == [f"my {name}" for name in mine]
     saved = {name: (tmp_path / backup).read_text() for name, backup in changes.backups.items()}
     assert saved == {name: f"my {name}" for name in edited}
-    assert (changes.kept, changes.outdated) == ([*mine[:2], mine[-1]], mine[:1])
+    assert sorted(changes.kept) == sorted([*mine[:2], *found, mine[-1]])
+    assert changes.outdated == mine[:1]
     assert changes.removed == ["docs/gone.md"]
     assert copy.starter("l01").read_bytes() == (ROOT / "lessons/tasks/l01/starter.py").read_bytes()
     for name, source in course_files().items():
@@ -156,7 +158,7 @@ def test_the_documented_git_update_mixes_no_file_and_loses_none(tmp_path):
             git(ours, *command.split()).check_returncode()
         return texts
 
-    edited = ["starter/l01.py", "lessons/tasks/l12/baseline.py"]
+    edited = ["starter/l01.py", "starter/tests/test_l01.py", "lessons/tasks/l12/baseline.py"]
     have_run = [NOTEBOOK, "lessons/zh/02_contracts.ipynb"]
     shipped = [*edited, *have_run, "starter/l02.py"]
     release(shipped, "first")

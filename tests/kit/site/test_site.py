@@ -15,6 +15,13 @@ pytestmark = [pytest.mark.slow, needs_site]
 L01 = find("l01")
 PAGE = L01.notebook.relative_to(ROOT).as_posix()
 FIRST = "def mark_done(tasks, task_id):\n"
+# The learner's files for a review and an incident, each with work that passes.
+FOUND = """
+from callcheck import ROOT
+files = ("tests/test_l01.py", "tests/test_i1.py", "i1_wrong_task.py")
+found = [(ROOT / "starter" / x, (ROOT / "solution" / x).read_text()) for x in files]
+"""
+STILL_THERE = f"{FOUND}print(*(mine.read_text() == worked for mine, worked in found))"
 
 
 def output_of(page, text):
@@ -38,6 +45,7 @@ def test_lesson_one_from_the_front_page_to_an_audited_export_and_back(server, co
         shows(write(page, "mark_done", f"{FIRST}    return tasks"), "Clause 1.1")
         for step in L01.steps:
             shows(write(page, step.name, solved(step)), "✓")
+        python(page, f"{FOUND}for mine, worked in found: mine.write_text(worked)")
 
         page.get_by_role("button", name="Callcheck").click()
         shows(page.locator("nav a").first, "✓")
@@ -49,9 +57,13 @@ def test_lesson_one_from_the_front_page_to_an_audited_export_and_back(server, co
         with page.expect_download() as download:
             page.get_by_role("button", name="Download my work").click()
         download.value.save_as(export := tmp_path / download.value.suggested_filename)
-        audit = course.verify("--audit", str(export), "--lessons", "1", "--json")
-        [row] = json.loads(audit.stdout)["submissions"][0]["lessons"]
-        assert (row["status"], row["code_is_theirs"], audit.returncode) == ("passed", True, 0)
+        audit = course.verify("--audit", str(export), "--lessons", "1,i1", "--json")
+        [ada] = json.loads(audit.stdout)["submissions"]
+        rows = ada["lessons"] + ada["reviews"] + ada["incidents"]
+        assert [(x["id"], x["status"]) for x in rows] == [
+            (x, "passed") for x in ("l01", "r01", "i1")
+        ]
+        assert (rows[0]["code_is_theirs"], audit.returncode) == (True, 0)
 
         # A later release, in Chinese, with work that an import replaces.
         python(page, "lesson.lesson.starter.write_text('# replaced')")
@@ -59,7 +71,9 @@ def test_lesson_one_from_the_front_page_to_an_audited_export_and_back(server, co
         page.evaluate(STALE, later)
         page.goto(f"lab/index.html?path={later}")
         shows(page.locator("#callcheck-notice"), "backups/01_")
-        python(awake(page), "lesson.progress.rename('Bo')")
+        assert python(awake(page), STILL_THERE) == "True True True\n"
+        python(page, f"{FOUND}for mine, _ in found: mine.write_text('# replaced')")
+        python(page, "lesson.progress.rename('Bo')")
         page.locator("#callcheck-bar input").set_input_files(export)
         shows(page.locator("#callcheck-notice"), "这份导出是 Ada 李 的作业")
         assert python(page, "print(lesson.progress.learner)") == "Bo\n"
@@ -67,6 +81,7 @@ def test_lesson_one_from_the_front_page_to_an_audited_export_and_back(server, co
         shows(page.locator("#callcheck-notice"), "导入完成")
         shows(output_of(page, "lesson.check()"), code)
         assert "# replaced" in page.evaluate(READ, "backups")
+        assert python(page, STILL_THERE) == "True True True\n"
 
 
 def test_a_lessons_opening_shows_before_jupyterlab_has_come(server):
