@@ -123,11 +123,12 @@ def main() -> None:
     for flag in ("--all", "--same", "--check"):
         parser.add_argument(flag, action="store_true")
     args = parser.parse_args()
+    faults: list[str] = []
     try:
         chosen = with_a_page() if args.all else [*map(find, args.ids)] or changed_lessons()
-        faults = list(refresh([] if args.check else chosen, args.same, args.check))
+        faults += refresh([] if args.check else chosen, args.same, args.check)
     except CallcheckError as error:
-        faults = [str(error)]
+        faults.append(str(error))
     sys.exit("\n".join(faults) or 0)
 
 

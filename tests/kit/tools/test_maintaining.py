@@ -30,9 +30,9 @@ def clone(course):
 
 @pytest.mark.slow
 def test_a_new_lesson_and_a_rewording_take_one_command(clone):
-    assert tool(clone, "new_lesson", "memory", 'Long "chats"').returncode == 0
     edit(clone, "README.md", "An interactive", "One interactive")
     assert "README.md has changed" in tool(clone, "refresh", "--check").stderr
+    assert tool(clone, "new_lesson", "memory", 'Long "chats"').returncode == 0
     done = tool(clone, "refresh", "--same")
     assert " passed" in done.stdout and " failed" not in done.stdout, done.stdout
     # A kernel's ZeroMQ may complain as it is shut down.
