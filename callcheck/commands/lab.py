@@ -36,7 +36,12 @@ def settings_folder() -> Path:
     disabled = {REPLACED: True, "@jupyterlite/pyodide-kernel-extension": True}
     files = {
         "overrides.json": settings(spoken()),
-        "page_config.json": {"callcheck": ours, "disabledExtensions": disabled},
+        # With a build to check, each start would run Node.js.
+        "page_config.json": {
+            "callcheck": ours,
+            "disabledExtensions": disabled,
+            "buildCheck": False,
+        },
     }
     for name, content in files.items():
         write_atomically(folder / name, json.dumps(content).encode(), durable=False)
@@ -58,6 +63,7 @@ def lab(notebook: Path) -> int:
         f"--LabApp.default_url=/doc/tree/{short_path(notebook)}",
         f"--LabApp.app_settings_dir={settings_folder()}",
         "--LabApp.extension_manager=readonly",
+        "--LanguageServerManager.autodetect=False",  # which runs npm
         *(f"--LabApp.extra_labextensions_path={path}" for path in extension_paths()),
         "--ContentsManager.allow_hidden=True",  # for the page's backups
         "--LabApp.expose_app_in_browser=True",  # for the tests

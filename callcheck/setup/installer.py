@@ -66,7 +66,7 @@ def install_extra(extra: Extra) -> None:
     settings, afresh = mirrors.pip_settings(), extra.stamped() == UNFINISHED
     try:
         extra.stamp.write_text(UNFINISHED, "utf-8")
-        what = ["-r", str(extra.lock), "-r", str(LOCK)]
+        what = ["-r", str(extra.lock), "-c", str(LOCK)]
         install_lock(find_uv() or fetch_uv(settings), settings, afresh, what)
         extra.stamp.write_text(lock_hash(extra.lock), "utf-8")
     except OSError as error:

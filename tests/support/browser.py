@@ -10,7 +10,9 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
+# The first is the same engine with no windows of its own to draw, so it is the quickest.
+NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "chrome")
+CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 QUIET += ["--disable-gpu", "--disable-software-rasterizer"]  # which would be emulated
 PATIENCE = 120_000  # milliseconds
