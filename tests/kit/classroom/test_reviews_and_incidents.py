@@ -2,7 +2,10 @@
 
 import csv
 import json
+import subprocess
+import sys
 import zipfile
+from subprocess import PIPE
 from xml.etree import ElementTree
 
 import pytest
@@ -76,8 +79,11 @@ def test_from_an_export_to_marks_and_to_an_earlier_release(course, tmp_path):
         "30",
     )
 
-    earlier = type(course)(unpacked("c1c6f3b", tmp_path / "earlier"))
-    read = earlier.verify("--audit", str(course.root / "ada.zip"), "--lessons", "2", "--json")
+    # Not by its verify.py, which would first install its own packages.
+    program = "import sys; from callcheck.cli.commands import run; run(sys.argv[1:])"
+    arguments = ["--audit", course.root / "ada.zip", "--lessons", "2", "--json"]
+    earlier = unpacked("c1c6f3b", tmp_path / "earlier")
+    read = subprocess.run([sys.executable, "-c", program, *arguments], cwd=earlier, stdout=PIPE)
     [ada] = json.loads(read.stdout)["submissions"]
     assert (ada["learner"], ada["error"]) == ("Ada", None)
 

@@ -7,7 +7,6 @@ import pytest
 from rich.cells import cell_len
 
 from callcheck import CallcheckError, words
-from callcheck.course import find, lessons
 from callcheck.progress import claim_code
 from callcheck.terminal.arguments import parse
 from callcheck.terminal.text import WrappingConsole, plain, prose
@@ -73,14 +72,6 @@ def test_chinese_fills_its_lines_and_none_starts_with_a_closing_mark(course):
     question = [line.strip() for line in lines[3 : lines.index("问题 2/3")] if line.strip()]
     assert min(map(cell_len, question[:-1])) > 30
     assert [line for line in lines if re.match(r"\s*[，。？]", line)] == []
-
-
-@pytest.mark.parametrize("lesson", lessons("zh"), ids=lambda lesson: lesson.id)
-@pytest.mark.slow
-def test_a_right_answer_passes_in_chinese_too(grader, lesson):
-    assert (lesson.language, lesson.module) == ("zh", find(lesson.id).module)
-    verdict = grader.run(lesson, lesson.solution, "seed")
-    assert verdict.passed, verdict.failures[0].message
 
 
 @pytest.mark.parametrize("width", [40, 80])

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from callcheck import ROOT
-from callcheck.course import is_lesson_module, lessons
+from callcheck.course import find, is_lesson_module, lessons
 from callcheck.grading.imports import named_by, siblings_of
 from callcheck.replay import load
 from tests.answers import right_answers, source_of, wrong_answers
@@ -35,8 +35,9 @@ def test_the_blank_starter_passes_no_test(grader, lesson):
 )
 @pytest.mark.slow
 def test_a_right_answer_passes(grader, lesson, name, tmp_path):
+    """In Chinese, since the solution is graded in English."""
     (path := tmp_path / lesson.starter.name).write_text(right_answers(lesson)[name], "utf-8")
-    verdict = grader.run(lesson, path, "seed")
+    verdict = grader.run(find(lesson.id, "zh"), path, "seed")
     assert verdict.passed, verdict.failures[0].message
 
 

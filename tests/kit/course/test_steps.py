@@ -44,7 +44,7 @@ def test_each_step_passes_while_the_later_ones_are_blank(grader, lesson, tmp_pat
         if following.function != step.function:
             module = module.replacing(blanks[following.function], [])
             (path := tmp_path / lesson.starter.name).write_text(module.text, "utf-8")
-            verdict = grader.run(lesson, path, "seed")
+            verdict = grader.run(lesson, path, "seed", clauses=[*step.clauses, *following.clauses])
             assert verdict.only(step.clauses).passed, (step.name, verdict.failures[0].message)
             assert not verdict.only(following.clauses).passed
 

@@ -20,6 +20,7 @@ from tests.support.browser import (
     type_in,
     write,
 )
+from tests.support.editions import needs_site
 
 pytestmark = pytest.mark.slow
 
@@ -169,6 +170,8 @@ def test_opening_runs_only_our_cells_writes_over_nothing_and_holds_still(edition
     shows(page.locator(".jp-Notebook"), "You said: Only deep")
 
 
+@needs_site
+@pytest.mark.parametrize("edition", ["site"], indirect=True)  # which is the slower to wake
 def test_a_function_that_grows_follows_the_learner_and_a_pasted_one_is_saved(edition):
     from playwright.sync_api import expect
 
@@ -226,9 +229,8 @@ EVENTS = [*["type", "run"] * 4, "edit", "edit", *["keep", "load", "tab"] * 3, "a
 
 
 def test_no_order_of_events_loses_a_version_or_judges_another(edition):
-    rng, numbers = random.Random(7), count(1)
-    tab = Tab(edition.open(L01))
-    other = Tab(edition.tab(tab.page))
+    rng, numbers = random.Random(7), count(5)
+    tab, other = two_tabs_that_have_disagreed(edition)
     pressed, done = set(), []
     for event in (event for _ in range(2) for event in rng.sample(EVENTS, len(EVENTS))):
         on_screen, before = versions_in(text_in(tab.cell)), edition.read(tab.page, FILE)
@@ -267,7 +269,8 @@ def test_no_order_of_events_loses_a_version_or_judges_another(edition):
     assert set(done) == set(EVENTS)
 
 
-def test_an_older_tab_shows_both_and_its_buttons_take_what_is_on_the_screen(edition):
+def two_tabs_that_have_disagreed(edition):
+    """The older one shows both versions, and the buttons take what is on the screen."""
     older = Tab(edition.open(L01))
     write(older.page, "same", function("version 1!"))
     newer = Tab(edition.tab(older.page))
@@ -287,3 +290,4 @@ def test_an_older_tab_shows_both_and_its_buttons_take_what_is_on_the_screen(edit
     shows(newer.cell.locator(".cm-content"), "version 3!")
     backups = versions_in(edition.read(newer.page, edition.backups))
     assert set(backups) == {f"version {number}!" for number in (1, 2, 3, 4)}
+    return older, newer

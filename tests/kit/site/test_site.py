@@ -45,7 +45,6 @@ def test_lesson_one_from_the_front_page_to_an_audited_export_and_back(server, co
         shows(write(page, "mark_done", f"{FIRST}    return tasks"), "Clause 1.1")
         for step in L01.steps:
             shows(write(page, step.name, solved(step)), "✓")
-        python(page, f"{FOUND}for mine, worked in found: mine.write_text(worked)")
 
         page.get_by_role("button", name="Callcheck").click()
         shows(page.locator("nav a").first, "✓")
@@ -54,6 +53,7 @@ def test_lesson_one_from_the_front_page_to_an_audited_export_and_back(server, co
         course.solve("l01")
         code = course.json("l01", "--name", "Ada 李")["lessons"][0]["claim_code"]
         shows(output_of(awake(page), "lesson.check()"), code)
+        python(page, f"{FOUND}for mine, worked in found: mine.write_text(worked)")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download my work").click()
         download.value.save_as(export := tmp_path / download.value.suggested_filename)
