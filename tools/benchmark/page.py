@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
-from callcheck.course import Lesson, lessons
+from callcheck.course import Lesson, lessons, review_of
 from callcheck.grading.loader import short_path
 from tools.benchmark.figures import at_least, print_heading, print_row, stopwatch
 from tools.command import lesson_named
@@ -29,7 +29,7 @@ editions: Any = import_module("tests.support.editions")
 site: Any = import_module("tests.support.site")
 
 # From Run to the verdict, on code that differs each time, so that no cache can answer.
-CHECK = """async name => {
+CHECK = """async ([name, passed]) => {
     const {content} = jupyterapp.shell.currentWidget
     const cell = content.widgets.find(
         cell => cell.model.sharedModel.source.startsWith(`%%exercise ${name}\\n`))
@@ -39,7 +39,7 @@ CHECK = """async name => {
     const [before, began] = [cell.node.querySelector('.callcheck-panel'), performance.now()]
     cell.node.querySelector('.callcheck-run').click()
     const panel = () => cell.node.querySelector('.callcheck-panel')
-    while (panel() == before || !panel()?.textContent.includes('holds')) {
+    while (panel() == before || !panel()?.textContent.includes(passed)) {
         if (performance.now() - began > 120_000) throw new Error(`no verdict on ${name}`)
         await new Promise(requestAnimationFrame)
     }
@@ -81,29 +81,33 @@ def first_visit(folder: Path | None) -> dict[str, float]:
 
 
 def step_times(edition: Any, page: Any, lesson: Lesson) -> list[float]:
-    """A function that grows is timed at its last step, which has the most to check."""
-    edition.write(page, short_path(lesson.starter), lesson.solution.read_text("utf-8"))
+    """The review comes last. A function that grows is timed where it has the most to check."""
+    review = review_of(lesson)
+    assert review
+    for each in (lesson, review):
+        edition.write(page, short_path(each.starter), each.solution.read_text("utf-8"))
     page.evaluate("dispatchEvent(new Event('focus'))")
     page.wait_for_function(
-        "[...document.querySelectorAll('.callcheck-steps b')]"
-        ".slice(0, -1).every(x => x.innerText[0] == '✓')"  # The last is the review.
+        "[...document.querySelectorAll('.callcheck-steps b')].every(x => x.innerText[0] == '✓')"
     )
     times = []
-    for step in {step.function: step for step in lesson.steps}.values():
+    for step in {step.function: step for step in (*lesson.steps, *review.steps)}.values():
         browser.settle(page)
-        times.append(page.evaluate(CHECK, step.name))
+        passed = "shown both faults" if step in review.steps else "holds"
+        times.append(page.evaluate(CHECK, [step.name, passed]))
     return times
 
 
 def every_step(folder: Path | None, chosen: list[Lesson]) -> None:
-    print_heading("Lesson", "Median step", "Slowest step")
-    every = []
+    print_heading("Lesson", "Median step", "Slowest step", "Review")
+    every, reviews = [], []
     with edition_at(folder) as edition:
         for lesson in chosen:
-            times = step_times(edition, browser.awake(edition.open(lesson)), lesson)
-            print_row(lesson.id, f"{median(times):.2f} s", f"{max(times):.2f} s")
+            *times, review = step_times(edition, browser.awake(edition.open(lesson)), lesson)
+            print_row(lesson.id, *(f"{x:.2f} s" for x in (median(times), max(times), review)))
             every += times
-    print_row("All", f"{median(every):.2f} s", f"{max(every):.2f} s")
+            reviews.append(review)
+    print_row("All", *(f"{x:.2f} s" for x in (median(every), max(every), median(reviews))))
 
 
 def first_visits(folder: Path | None, count: int) -> None:
