@@ -37,7 +37,9 @@ def test_the_blank_starter_passes_no_test(grader, lesson):
 def test_a_right_answer_passes(grader, lesson, name, tmp_path):
     """In Chinese, since the solution is graded in English."""
     (path := tmp_path / lesson.starter.name).write_text(right_answers(lesson)[name], "utf-8")
-    verdict = grader.run(find(lesson.id, "zh"), path, "seed")
+    chinese = find(lesson.id, "zh")
+    assert (chinese.language, chinese.module) == ("zh", lesson.module)
+    verdict = grader.run(chinese, path, "seed")
     assert verdict.passed, verdict.failures[0].message
 
 
