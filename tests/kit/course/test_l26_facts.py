@@ -2,6 +2,9 @@
 
 import asyncio
 import json
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
 
 import pytest
 
@@ -81,16 +84,55 @@ def test_naming_a_tool_for_a_child_can_only_make_a_rule_ask_more(rule):
     assert (shift.run.stop_reason, shift.done) == ("needs_approval", [])
 
 
-def test_a_rule_sees_the_arguments_that_a_childs_result_lists():
-    def rule(_, messages):
-        return any(each.get("parcel") == "P2" for each in arguments_of("track", messages))
-
+def asks_before_the_page(rule, *turns, depth=1, **limits):
     def design(agent):
         page = typed(agent.tools["open_page"], needs_approval=rule)
-        return delegating(with_tools(agent, [agent.tools["track"], page]))
+        agent = with_tools(agent, [agent.tools["track"], agent.tools["my_address"], page])
+        agent.limits = replace(agent.limits, **limits)
+        return delegating(agent, depth)
 
-    ends = [Shift(Job("Help.", why(n), PAGE)).through(design).run.stop_reason for n in (1, 2)]
-    assert ends == ["answered", "needs_approval"]
+    reason = Shift(Job("Help.", *turns, PAGE)).through(design).run.stop_reason
+    return {"answered": False, "needs_approval": True}[reason]
+
+
+def tracked_p2(_, messages):
+    return any(each.get("parcel") == "P2" for each in arguments_of("track", messages))
+
+
+def test_a_rule_sees_the_arguments_that_a_childs_result_lists():
+    assert [asks_before_the_page(tracked_p2, why(n)) for n in (1, 2)] == [False, True]
+
+
+def test_a_rule_asks_if_it_needs_arguments_that_no_result_lists():
+    assert asks_before_the_page(tracked_p2, Job("Pass it on.", why(2), tools=["track"]), depth=2)
+    assert asks_before_the_page(tracked_p2, why(2), result_size=100)
+
+
+def test_a_rule_that_goes_by_names_still_asks_no_more_than_it_must():
+    def rule(_, messages):
+        return "my_address" in names_called(messages)
+
+    assert not asks_before_the_page(rule, Job("Pass it on.", why(2), tools=["track"]), depth=2)
+    assert not asks_before_the_page(rule, why(2), result_size=100)
+
+
+def forgivingly(message):
+    with suppress(Exception):
+        return message["content"]
+
+
+@pytest.mark.parametrize(
+    "read",
+    [lambda x: x.get("content"), lambda x: [*x.values()], lambda x: {**x}, lambda x: x.copy()]
+    + [forgivingly, str, json.dumps, deepcopy],
+)
+def test_a_rule_asks_if_it_needs_a_childs_results_however_it_reads_them(read):
+    def rule(_, messages):
+        return any("Mill Lane" in str(read(x)) for x in messages if isinstance(x, dict))
+
+    assert not asks_before_the_page(rule, use("track", parcel="P1"))
+    assert asks_before_the_page(rule, ADDRESS)
+    assert asks_before_the_page(rule, Job("Where do I live?", ADDRESS, says="On a lane."))
 
 
 def test_the_reference_works_in_the_other_order_too():
