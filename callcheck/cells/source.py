@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from symtable import symtable
 
 Import = ast.Import | ast.ImportFrom
@@ -79,33 +79,40 @@ def name_of(node: ast.stmt) -> str:
     return ""
 
 
+def read_pieces(text: str) -> Iterator[Piece]:
+    lines, nodes, floor = text.split("\n"), ast.parse(text).body, 0
+    starts = [min(x.lineno for x in [n, *getattr(n, "decorator_list", [])]) - 1 for n in nodes]
+    for node, start, limit in zip(nodes, starts, [*starts[1:], len(lines)], strict=False):
+        end = node.end_lineno or start
+        if start < floor or limit < end:  # It shares a line, so it can't be replaced alone.
+            yield Piece(node, "", ast.unparse(node), [], start, end)
+        else:
+            top = start
+            while top > floor and lines[top - 1].startswith("#"):
+                top -= 1
+            inner = (n for n in range(end, limit) if lines[n].strip())
+            for number in inner:  # An indented comment still belongs to the body.
+                if not lines[number][0].isspace():
+                    break
+                end = number + 1
+            own = "\n".join(lines[start:end]).rstrip()
+            yield Piece(node, name_of(node), own, lines[top:start], start, end)
+        floor = end
+
+
+@lru_cache(maxsize=32)
+def pieces_in(text: str) -> tuple[Piece, ...]:
+    """Each panel of a page reads the same file, several times for one press."""
+    return tuple(read_pieces(text))
+
+
 class Source:
     """Each change returns a new `Source`."""
 
     def __init__(self, text: str) -> None:
         self.text, self.lines = text, text.split("\n")
-        self.pieces = list(self.read_pieces())
+        self.pieces = list(pieces_in(text))
         self.named = {piece.name: piece for piece in self.pieces if piece.name}  # the last wins
-
-    def read_pieces(self) -> Iterator[Piece]:
-        nodes, floor = ast.parse(self.text).body, 0
-        starts = [min(x.lineno for x in [n, *getattr(n, "decorator_list", [])]) - 1 for n in nodes]
-        for node, start, limit in zip(nodes, starts, [*starts[1:], len(self.lines)], strict=False):
-            end = node.end_lineno or start
-            if start < floor or limit < end:  # It shares a line, so it can't be replaced alone.
-                yield Piece(node, "", ast.unparse(node), [], start, end)
-            else:
-                top = start
-                while top > floor and self.lines[top - 1].startswith("#"):
-                    top -= 1
-                inner = (n for n in range(end, limit) if self.lines[n].strip())
-                for number in inner:  # An indented comment still belongs to the body.
-                    if not self.lines[number][0].isspace():
-                        break
-                    end = number + 1
-                text = "\n".join(self.lines[start:end]).rstrip()
-                yield Piece(node, name_of(node), text, self.lines[top:start], start, end)
-            floor = end
 
     def needed_by(self, roots: Iterable[Piece], but: Iterable[str] = ()) -> list[Piece]:
         """`roots` and the pieces that they use, directly or not, in this source's order."""

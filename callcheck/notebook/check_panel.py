@@ -1,13 +1,11 @@
 """A verdict in the page: the clauses ticked off, the first failure, and hints."""
 
-import ipywidgets
-
 from callcheck import manifest
 from callcheck.course import Lesson
 from callcheck.grading import Failure, Verdict, cache
 from callcheck.grading.loader import short_path
 from callcheck.grading.verdict import printed_by, unchecked
-from callcheck.notebook.panel import Panel, button, fill, preview, screen
+from callcheck.notebook.panel import Panel, button, column, fill, preview, row, screen
 from callcheck.notebook.views import (
     Html,
     badge,
@@ -39,8 +37,8 @@ class CheckPanel(Panel):
         self.hint_button = button(say("notebook.hint"), self.hint, self.hints)
         work.on_change["check"] = lambda: fill(self.result, self.judged)
         fill(self.result, self.judged)
-        buttons = ipywidgets.HBox([self.check_button, self.hint_button])
-        super().__init__(ipywidgets.VBox([buttons, self.result, self.hints]), preview(self.shown))
+        buttons = row(self.check_button, self.hint_button)
+        super().__init__(column(buttons, self.result, self.hints), preview(self.shown))
 
     def check(self) -> Html:
         """A kernel can't see an editor's unsaved text, but it can say that nothing was saved."""

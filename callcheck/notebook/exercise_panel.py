@@ -6,7 +6,6 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
-import ipywidgets
 from IPython.display import display
 
 from callcheck import CallcheckError
@@ -19,7 +18,7 @@ from callcheck.grading import Verdict
 from callcheck.grading.loader import short_path
 from callcheck.notebook.check_panel import failure_card, hints
 from callcheck.notebook.file_steps import file_verdict, survey
-from callcheck.notebook.panel import Panel, button, fill, screen, show
+from callcheck.notebook.panel import Panel, button, column, fill, row, screen, show
 from callcheck.notebook.steps import in_view, step_verdict
 from callcheck.notebook.views import Html, card, code_block, columns, folded, note, tag, text_block
 from callcheck.notebook.work import Work
@@ -47,9 +46,8 @@ class ExercisePanel(Panel):
         self.load_button = button(say("steps.load"), lambda: Html(""), self.hints)
         self.keep_button.add_class("callcheck-keep")
         self.load_button.add_class("callcheck-load")
-        buttons = [self.hint_button, self.keep_button, self.load_button]
-        row = ipywidgets.HBox(buttons, layout={"flex_flow": "row wrap"})
-        super().__init__(ipywidgets.VBox([self.result, row, self.hints]), Html(""))
+        buttons = row(self.hint_button, self.keep_button, self.load_button, flex_flow="row wrap")
+        super().__init__(column(self.result, buttons, self.hints), Html(""))
 
     def cell(self, text: str | None = None) -> Cell:
         kind, text = FileCell if self.step.is_file else Cell, self.text if text is None else text

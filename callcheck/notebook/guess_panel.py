@@ -9,7 +9,7 @@ import ipywidgets
 from IPython.lib.pretty import pretty
 
 from callcheck.grading.short_text import show_error
-from callcheck.notebook.panel import Panel, button, fill, screen, show
+from callcheck.notebook.panel import Panel, button, column, fill, layout, row, screen, show
 from callcheck.notebook.views import Html, card, code_block, folded, note, prose, tag
 from callcheck.notebook.work import Work
 from callcheck.words import say
@@ -42,7 +42,7 @@ class GuessPanel(Panel):
         self.work, self.key, self.guess = work, key, work.lesson.guesses[key]
         self.answer = outcome + card("", prose(self.guess.answer))
         self.result = screen()
-        self.box = ipywidgets.Text(placeholder=say("steps.few_words"), layout={"flex": "1"})
+        self.box = ipywidgets.Text(placeholder=say("steps.few_words"), layout=layout(flex="1"))
         self.choices = [
             button(choice, partial(self.commit, number), self.result)
             for number, choice in enumerate(self.guess.choices)
@@ -52,8 +52,7 @@ class GuessPanel(Panel):
         self.box.continuous_update = True
         self.box.on_msg(lambda *_: self.commit_button.click())  # It sends one message: Enter.
         controls = [*(self.choices or [self.box, self.commit_button]), self.skip_button]
-        self.controls = ipywidgets.HBox(controls, layout={"flex_flow": "row wrap"})
-        self.controls.layout.max_width = "900px"
+        self.controls = row(*controls, flex_flow="row wrap", max_width="900px")
         self.skip_button.add_class("callcheck-quiet")
         if (made := work.progress.guess(work.lesson, key)) is not None:
             fill(self.result, partial(self.revealed, made))
@@ -63,7 +62,7 @@ class GuessPanel(Panel):
 
         listed = note(" · ".join(self.guess.choices)) if self.guess.choices else Html("")
         static = question(listed) + folded(say("steps.answer"), self.answer)
-        super().__init__(ipywidgets.VBox([screen(question()), self.controls, self.result]), static)
+        super().__init__(column(screen(question()), self.controls, self.result), static)
 
     def commit_words(self) -> Html:
         words = self.box.value.strip()

@@ -7,7 +7,7 @@ import ipywidgets
 from callcheck.course import Lesson, find
 from callcheck.grading.verdict import Status
 from callcheck.notebook.check_panel import mark
-from callcheck.notebook.panel import Panel, button, fill, outside_our_page, screen
+from callcheck.notebook.panel import Panel, button, column, fill, outside_our_page, row, screen
 from callcheck.notebook.steps import status_of
 from callcheck.notebook.views import Html, card, note, tag
 from callcheck.notebook.work import GRADER, Work
@@ -28,7 +28,7 @@ class NameBox(ipywidgets.VBox):  # type: ignore[misc]
         self.button = button(say("steps.set_name"), rename, said)
         self.box.on_msg(lambda *_: self.button.click())  # It sends one message: Enter.
         said.value = str(note(say("steps.why_name"))) if progress.unnamed else ""
-        super().__init__([ipywidgets.HBox([self.box, self.button]), said])
+        super().__init__([row(self.box, self.button), said])
 
 
 class OpeningPanel(Panel):
@@ -40,7 +40,7 @@ class OpeningPanel(Panel):
         self.static = Html("")
         work.catch_up(but="opening")
         fill(self.state, self.draw)
-        super().__init__(ipywidgets.VBox(parts), self.static)
+        super().__init__(column(*parts), self.static)
 
     def draw(self) -> Html:
         states = [status_of(work, step, work.verdict()) for work, step in self.work.page_steps]

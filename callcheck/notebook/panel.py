@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import ipywidgets
+from ipywidgets.widgets.widget_string import HTMLStyle
 
 from callcheck import CallcheckError
 from callcheck.grading.short_text import show_error
@@ -14,6 +15,7 @@ from callcheck.words import say
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 DOUBLE_CLICK = timedelta(seconds=0.4)
+SHARED: dict[object, Any] = {}
 
 # Jupyter marks a widget whose kernel has gone, and would otherwise leave its buttons looking live.
 STYLE = Html("""<style>
@@ -37,7 +39,7 @@ class Panel:
     def __init__(self, widget: ipywidgets.Widget, static: Html) -> None:
         self.widget, self.static = widget, static
         style = screen(STYLE.format(gone=card("", say("notebook.gone"), tone="warn")))
-        self.frame = ipywidgets.VBox([style, widget]).add_class("callcheck-panel")
+        self.frame = column(style, widget, _dom_classes=["callcheck-panel"])
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         live = {"model_id": self.frame.model_id, "version_major": 2, "version_minor": 0}
@@ -55,8 +57,31 @@ def outside_our_page(content: Html) -> Html:
 
 def screen(content: Html | str = "") -> ipywidgets.HTML:
     """A widget to write `Html` to. What a callback prints goes nowhere; this doesn't."""
-    widget = ipywidgets.HTML(str(content))
-    return widget.add_class("jp-RenderedHTMLCommon")
+    look = {"layout": layout(), "style": shared(HTMLStyle)}
+    return ipywidgets.HTML(str(content), _dom_classes=["jp-RenderedHTMLCommon"], **look)
+
+
+def column(*children: ipywidgets.Widget, **traits: Any) -> ipywidgets.VBox:
+    return ipywidgets.VBox(children, layout=layout(), **traits)
+
+
+def row(*children: ipywidgets.Widget, **rules: str) -> ipywidgets.HBox:
+    return ipywidgets.HBox(children, layout=layout(**rules))
+
+
+def layout(**rules: str) -> Any:
+    return shared(ipywidgets.Layout, **rules)
+
+
+def shared(kind: Callable[..., Any], **traits: str) -> Any:
+    """A layout or a style is a widget too, and one each would treble what a page has to load.
+
+    Each page has its own, since one that has just opened may not know of older widgets yet.
+    """
+    key = (request().page, kind, *traits.items())
+    if key not in SHARED or SHARED[key].comm is None:  # which means that it has been closed
+        SHARED[key] = kind(**traits)
+    return SHARED[key]
 
 
 def fill(target: ipywidgets.HTML, draw: Callable[[], Html]) -> None:
@@ -76,9 +101,8 @@ def show(widget: ipywidgets.Widget, shown: bool) -> None:
 
 
 def button(label: str, on_press: Callable[[], Html], target: ipywidgets.HTML, **look: str) -> Any:
-    widget = ipywidgets.Button(
-        description=label, layout={"width": "auto", "min_width": "70px"}, **look
-    )
+    size, style = layout(width="auto", min_width="70px"), shared(ipywidgets.ButtonStyle)
+    widget = ipywidgets.Button(description=label, layout=size, style=style, **look)
     last: datetime | None = None
 
     def pressed(_: object) -> None:

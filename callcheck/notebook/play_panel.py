@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets
 
 from callcheck.grading.printed import Printed
-from callcheck.notebook.panel import Panel, fill, preview, screen
+from callcheck.notebook.panel import Panel, column, fill, preview, screen
 from callcheck.notebook.views import Html, card, code_block, note, table
 from callcheck.notebook.work import Work
 from callcheck.words import say
@@ -31,7 +31,7 @@ class Play(Panel):
         self.redraw()
         settings = table([c.description, code_block(setting(c))] for c in controls.values())
         static = preview(settings + self.drawn_with(session.reference()))
-        super().__init__(ipywidgets.VBox([*controls.values(), self.picture]), static)
+        super().__init__(column(*controls.values(), self.picture), static)
 
     def drawn_with(self, code: ModuleType) -> Html:
         return self.draw(code, **{name: control.value for name, control in self.controls.items()})

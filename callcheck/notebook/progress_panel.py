@@ -7,7 +7,7 @@ from callcheck.course import Lesson, assignments, lessons, next_lesson, with_a_p
 from callcheck.grading import grade_all
 from callcheck.notebook.check_panel import mark
 from callcheck.notebook.header_panel import NameBox
-from callcheck.notebook.panel import Panel, button, fill, preview, screen
+from callcheck.notebook.panel import Panel, button, column, fill, preview, screen
 from callcheck.notebook.views import Html, card, link, note, table, tag, text_block
 from callcheck.notebook.work import GRADER
 from callcheck.progress import Progress
@@ -28,7 +28,7 @@ def show_progress() -> Panel:
     name = NameBox(Progress(print), redraw)
     refresh = button(say("notebook.refresh"), redraw, said).add_class("callcheck-refresh")
     blank = rows_table([row(lesson, "todo", None, None, None) for lesson in with_a_page()])
-    return Panel(ipywidgets.VBox([name, refresh, said, shown]), preview(blank))
+    return Panel(column(name, refresh, said, shown), preview(blank))
 
 
 def overview() -> Html:

@@ -3,7 +3,7 @@
 import ipywidgets
 
 from callcheck.notebook.check_panel import claim
-from callcheck.notebook.panel import Panel, button, fill, preview, screen
+from callcheck.notebook.panel import Panel, button, column, fill, layout, preview, row, screen
 from callcheck.notebook.views import Html, card, note, prose
 from callcheck.notebook.work import Work
 from callcheck.words import say
@@ -13,13 +13,13 @@ class ReflectionPanel(Panel):
     def __init__(self, work: Work) -> None:
         self.work, self.lesson = work, work.lesson
         asked = [prose(f"**{n}.** {q.ask}") for n, q in enumerate(self.lesson.questions, 1)]
-        layout = {"width": "98%", "max_width": "900px"}
+        size = layout(width="98%", max_width="900px")
         placeholder = say("notebook.own_words")
         self.boxes = [
-            ipywidgets.Textarea(rows=3, placeholder=placeholder, layout=layout) for _ in asked
+            ipywidgets.Textarea(rows=3, placeholder=placeholder, layout=size) for _ in asked
         ]
         self.worked, self.result = [screen() for _ in asked], screen()
-        self.points = [ipywidgets.VBox() for _ in asked]
+        self.points = [column() for _ in asked]
         self.save_button = button(
             say("notebook.save"), self.save, self.result, button_style="primary"
         )
@@ -31,8 +31,8 @@ class ReflectionPanel(Panel):
         fill(self.result, self.state)
 
         rows = zip(map(screen, asked), self.boxes, self.points, self.worked, strict=True)
-        parts = [part for row in rows for part in row]
-        form = ipywidgets.VBox([*parts, ipywidgets.HBox([self.save_button]), self.result])
+        parts = [part for each in rows for part in each]
+        form = column(*parts, row(self.save_button), self.result)
         super().__init__(form, preview(Html("").join(card("", question) for question in asked)))
 
     def keep_drafts(self) -> Html:
@@ -62,8 +62,8 @@ class ReflectionPanel(Panel):
 
     def tick(self, key: str, point: str) -> ipywidgets.HBox:
         progress = self.work.progress
-        layout = {"width": "auto", "flex": "none"}
-        box = ipywidgets.Checkbox(key in progress.ticks(self.lesson), indent=False, layout=layout)
+        size = layout(width="auto", flex="none")
+        box = ipywidgets.Checkbox(key in progress.ticks(self.lesson), indent=False, layout=size)
 
         def keep() -> Html:
             others = [each for each in progress.ticks(self.lesson) if each != key]
@@ -71,4 +71,4 @@ class ReflectionPanel(Panel):
             return self.state()
 
         box.observe(lambda _: fill(self.result, keep), "value")
-        return ipywidgets.HBox([box, screen(prose(point))], layout={"align_items": "center"})
+        return row(box, screen(prose(point)), align_items="center")

@@ -1,7 +1,5 @@
 """A review's pull request, and an incident's account. Each is folded until it is earned."""
 
-import ipywidgets
-
 from callcheck.course import Incident, Review
 from callcheck.notebook.panel import Panel, fill, screen
 from callcheck.notebook.views import Html, card, folded, prose, python, tag
@@ -19,7 +17,7 @@ class EarnedPanel(Panel):
         shown = screen()
         work.on_change[label] = lambda: fill(shown, draw)
         fill(shown, draw)
-        super().__init__(ipywidgets.VBox([shown]), folded(label, content))
+        super().__init__(shown, folded(label, content))
 
 
 def pull_request(work: Work, review: Review) -> Panel:
