@@ -25,6 +25,7 @@ LASTING = {
     **dict.fromkeys(("subprocess.Popen", "os.fork", "os.posix_spawn", "os.spawn"), "process"),
     "os.chdir": "directory",
 }
+WATCHED = {*LASTING, "open", "socket.getaddrinfo", "socket.connect"}
 
 
 class Guards:
@@ -36,7 +37,12 @@ class Guards:
         self.stack, self.limits, self.solution = stack, limits, solution
         self.folder = Path.cwd()
         self.places: dict[str, tuple[str, int] | None] = {}  # where each kind was last started
-        sys.addaudithook(self.audit)
+
+        def hook(event: str, args: tuple[Any, ...]) -> None:
+            if event in WATCHED:  # Even `id()` is an event, and a method would take twice as long.
+                self.audit(event, args)
+
+        sys.addaudithook(hook)
         faulthandler.enable(stack, all_threads=False)
         if sys.platform != "win32":  # It runs in C, so it works even inside one endless call.
             faulthandler.register(signal.SIGTERM, stack, all_threads=False, chain=True)

@@ -15,7 +15,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from callcheck import IN_BROWSER, ROOT, CallcheckError
-from callcheck.course import Lesson, lessons
+from callcheck.course import Lesson
 from callcheck.course.syllabus import owner_of
 from callcheck.files import MB, OverLimit, read_at_most
 from callcheck.grading.imports import Forbid, ForbiddenImport
@@ -47,18 +47,20 @@ def quote_line(path: str | Path, number: int) -> str:
 
 
 def read_source(path: Path) -> str:
-    values = {"file": short_path(path), "id": owner_of(path.name)}
+    def error_for(key: str, **values: object) -> LoadError:
+        return LoadError(say(key, file=short_path(path), id=owner_of(path.name), **values))
+
     try:
         text = read_at_most(path, MODULE_BYTES).decode("utf-8-sig")
     except FileNotFoundError:
-        raise LoadError(say("grading.deleted", **values)) from None
+        raise error_for("grading.deleted") from None
     except OSError as error:
-        raise LoadError(say("grading.unreadable", cause=error.strerror, **values)) from None
+        raise error_for("grading.unreadable", cause=error.strerror) from None
     except OverLimit as error:
-        raise LoadError(say("grading.over_limit", cause=error, **values)) from None
+        raise error_for("grading.over_limit", cause=error) from None
     except UnicodeDecodeError:
-        raise LoadError(say("grading.encoding", **values)) from None
-    return re.sub("\r\n?", "\n", text)
+        raise error_for("grading.encoding") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def syntax_fault(error: BaseException) -> str:
@@ -136,8 +138,8 @@ def own_files(lesson: Lesson, source: Path) -> dict[str, Path]:
     """The learner's files that a check of this lesson runs, by module name."""
     # A module from elsewhere, such as a catalogued answer, has no earlier lessons beside it.
     together = lesson.together and source.parent.name == "starter"
-    earlier = [other for other in lessons() if other.id < lesson.id] if together else []
-    beside = {other.module: source.with_name(other.starter.name) for other in earlier}
+    modules = sorted(lesson.solution.parent.glob("l[0-9][0-9]_*.py")) if together else []
+    beside = {x.stem: source.with_name(x.name) for x in modules if x.stem < lesson.module}
     return beside | {lesson.module: source} | lesson.beside(source)
 
 

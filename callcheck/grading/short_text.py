@@ -1,11 +1,14 @@
 """Values, errors and model replies as short text for a failure."""
 
 import dataclasses
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from callcheck.words import say
 
 LONGEST = 900
+ALWAYS_SHORT = {bool, float, type(None)}
 
 
 def clip(text: str, longest: int = LONGEST) -> str:
@@ -19,10 +22,13 @@ def show(value: Any, depth: int = 8) -> str:
     if depth == 0:
         return "…"
     if isinstance(value, str):
-        length = say("grading.length", length=len(value)) if len(value) > 240 else ""
-        return repr(clip(value, 240)) + length
+        if len(value) <= 240:
+            return repr(value)
+        return repr(clip(value, 240)) + say("grading.length", length=len(value))
+    if type(value) in ALWAYS_SHORT or (type(value) is int and value.bit_length() < LONGEST):
+        return repr(value)  # Each argument of each call comes here, so the usual ones go first.
     if type(value) in (list, tuple, dict):
-        few = list(value.items() if isinstance(value, dict) else value)[:30]
+        few = list(islice(value.items() if isinstance(value, dict) else value, 30))
         if isinstance(value, dict):
             parts = [f"{show(key, depth - 1)}: {show(item, depth - 1)}" for key, item in few]
         else:
@@ -58,15 +64,18 @@ def show_error(error: BaseException) -> str:
 def first_difference(got: Any, expected: Any, where: str = "") -> tuple[str, Any, Any] | None:
     """The first place where two values differ, types included, and what each has there."""
     if isinstance(expected, dict) and isinstance(got, dict) and got.keys() == expected.keys():
-        parts = [(got[key], expected[key], f"{where}[{key!r}]") for key in expected]
+        keys: Iterable[Any] = expected
     elif isinstance(expected, list | tuple) and isinstance(got, type(expected)):
         if len(got) != len(expected):
             return where, got, expected
-        parts = [(got[i], expected[i], f"{where}[{i}]") for i in range(len(got))]
+        keys = range(len(got))
     else:
         typed = isinstance(got, str) if isinstance(expected, str) else type(got) is type(expected)
         return None if typed and got == expected else (where, got, expected)
-    return next(filter(None, (first_difference(*part) for part in parts)), None)
+    for key in keys:
+        if found := first_difference(got[key], expected[key]):
+            return f"{where}[{key!r}]{found[0]}", found[1], found[2]
+    return None
 
 
 def show_difference(where: str, got: Any, expected: Any) -> str:
