@@ -79,7 +79,7 @@ def name_of(node: ast.stmt) -> str:
     return ""
 
 
-def read_pieces(text: str) -> Iterator[Piece]:
+def split(text: str) -> Iterator[Piece]:
     lines, nodes, floor = text.split("\n"), ast.parse(text).body, 0
     starts = [min(x.lineno for x in [n, *getattr(n, "decorator_list", [])]) - 1 for n in nodes]
     for node, start, limit in zip(nodes, starts, [*starts[1:], len(lines)], strict=False):
@@ -103,7 +103,7 @@ def read_pieces(text: str) -> Iterator[Piece]:
 @lru_cache(maxsize=32)
 def pieces_in(text: str) -> tuple[Piece, ...]:
     """Each panel of a page reads the same file, several times for one press."""
-    return tuple(read_pieces(text))
+    return tuple(split(text))
 
 
 class Source:
@@ -111,8 +111,11 @@ class Source:
 
     def __init__(self, text: str) -> None:
         self.text, self.lines = text, text.split("\n")
-        self.pieces = list(pieces_in(text))
+        self.pieces = list(self.read_pieces())
         self.named = {piece.name: piece for piece in self.pieces if piece.name}  # the last wins
+
+    def read_pieces(self) -> Iterable[Piece]:
+        return pieces_in(self.text)
 
     def needed_by(self, roots: Iterable[Piece], but: Iterable[str] = ()) -> list[Piece]:
         """`roots` and the pieces that they use, directly or not, in this source's order."""

@@ -18,12 +18,6 @@ each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: less
 
 
 @each_lesson
-def test_the_solution_passes(grader, lesson):
-    verdict = grader.run(lesson, lesson.solution, "another seed")
-    assert verdict.passed, verdict.failures[0].message
-
-
-@each_lesson
 def test_the_blank_starter_passes_no_test(grader, lesson):
     verdict = grader.run(lesson, lesson.blank_starter, "seed")
     assert verdict.status == "todo", [f for f in verdict.failures if not f.unwritten]
@@ -35,7 +29,7 @@ def test_the_blank_starter_passes_no_test(grader, lesson):
 )
 @pytest.mark.slow
 def test_a_right_answer_passes(grader, lesson, name, tmp_path):
-    """In Chinese, since the solution is graded in English."""
+    """In Chinese, since test_everyday_flags.py grades the solutions in English."""
     (path := tmp_path / lesson.starter.name).write_text(right_answers(lesson)[name], "utf-8")
     chinese = find(lesson.id, "zh")
     assert (chinese.language, chinese.module) == ("zh", lesson.module)

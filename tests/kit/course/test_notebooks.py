@@ -32,6 +32,9 @@ def note(event, args):
 sys.addaudithook(note)
 open({log!r}, "w").close()
 """
+RESET = "__import__('gc').freeze()\n%reset -f"  # which would otherwise search every widget so far
+# nbval lays out each of the kernel's messages for a log that is switched off.
+PYTEST = "import nbval.kernel, pytest; nbval.kernel.pformat = type; exit(pytest.main())"
 
 
 def book(folder, twice, most):
@@ -45,7 +48,7 @@ def book(folder, twice, most):
     whole = nbformat.v4.new_notebook(metadata=notebooks[0].metadata)
     for notebook in notebooks[:most]:
         cells = [*notebook.cells, *(once_more(notebook) if twice else [])]
-        whole.cells += [*cells, nbformat.v4.new_code_cell("%reset -f")]
+        whole.cells += [*cells, nbformat.v4.new_code_cell(RESET)]
     for number, cell in enumerate(whole.cells):
         cell.id = f"cell-{number}"
     nbformat.write(whole, folder / "book.ipynb")
@@ -70,7 +73,7 @@ def nbval(copy, language, most=None):
     folder = copy.root / edition(language).relative_to(ROOT)
     notebook = book(folder, twice=not most and language == "en", most=most)
     result = subprocess.run(
-        [sys.executable, "-m", "pytest", "-qx", *options, notebook.relative_to(copy.root)],
+        [sys.executable, "-c", PYTEST, "-qx", *options, notebook.relative_to(copy.root)],
         cwd=copy.root,
         env=os.environ | settings,
         capture_output=True,
