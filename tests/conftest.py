@@ -39,10 +39,13 @@ def pytest_ignore_collect(collection_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """So its tests go with the slow suites, which CI runs once it has installed its tools."""
     for item in items:
-        if uses_hypothesis(item.path):
+        if uses_hypothesis(item.path):  # CI runs the slow suites once it has installed its tools.
             item.add_marker(pytest.mark.slow)
+        if "new_database" in item.fixturenames:  # or each worker would start boards of its own
+            item.add_marker(pytest.mark.xdist_group("board"))
+    # The catalogue's many short tests go last, so that no core idles while a long one ends.
+    items.sort(key=lambda item: item.path.name == "test_lessons.py")
 
 
 @pytest.hookimpl(wrapper=True)
