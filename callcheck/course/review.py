@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any, ClassVar
 
 from callcheck import ROOT
@@ -106,8 +107,8 @@ def review_of(lesson: Lesson) -> Review | None:
         drafts = len({each["function"] for each in data["faults"]}) == 1
         label = words["draft"] if drafts else "{function}"
         faults = [
-            Fault(label=label.format(number=number, **each), **each)
-            for number, each in enumerate(data["faults"], 1)
+            Fault(label=label.format(letter=letter, **each), **each)
+            for letter, each in zip(ascii_uppercase, data["faults"], strict=False)
         ]
         texts = [words["clause_fair"], *(words["clause_fault"].format(**vars(x)) for x in faults)]
         data["faults"] = faults

@@ -33,7 +33,7 @@ class User:
 
 
 def cause_for(parcel: str) -> str:
-    return HOLD_UPS[sum(map(ord, parcel)) % 3]
+    return HOLD_UPS[sum(map(ord, parcel)) % len(HOLD_UPS)]
 
 
 def log_of(parcel: str, lines: int = 40) -> str:

@@ -7,17 +7,22 @@ take over 15 times as long.
 
 import io
 import json
-import tempfile
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
 from solution import eval_command
-from tools.benchmark.figures import at_least, print_heading, print_row, stopwatch
+from tools.benchmark.figures import (
+    at_least,
+    best_of,
+    print_growth,
+    print_heading,
+    stopwatch,
+)
 
-MOST_GROWTH = 15
 # Each is right on the half of the cases that the other gets wrong.
 FUNCTIONS = "def even(n):\n    return n % 2 == 0\nasync def odd(n):\n    return n % 2 == 1\n"
 
@@ -44,15 +49,6 @@ def one_round(size: int, folder: Path) -> Iterator[tuple[str, float]]:
         yield name, seconds
 
 
-def measure(size: int, rounds: int) -> dict[str, float]:
-    best: dict[str, float] = {}
-    for _ in range(rounds):
-        with tempfile.TemporaryDirectory() as folder:
-            for name, seconds in one_round(size, Path(folder)):
-                best[name] = min(seconds, best.get(name, seconds))
-    return best
-
-
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--cases", type=at_least(2), default=1000, help="in the smaller file")
     parser.add_argument("--rounds", type=at_least(1), default=2)
@@ -61,12 +57,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> str | None:
     if args.cases % 2:
         return "Give an even number of cases."
-    few, many = (measure(size, args.rounds) for size in (args.cases, 10 * args.cases))
-    print_heading("Run", f"{args.cases:,} cases", f"{10 * args.cases:,} cases", "Times as long")
-    for name in few:
-        print_row(
-            name, f"{few[name]:.2f} s", f"{many[name]:.2f} s", f"{many[name] / few[name]:.1f}"
-        )
-    if slow := [name for name in few if many[name] > MOST_GROWTH * few[name]]:
-        return f"Over {MOST_GROWTH} times as long: {'; '.join(slow)}."
-    return None
+    sizes = args.cases, 10 * args.cases
+    few, many = (best_of(args.rounds, partial(one_round, size)) for size in sizes)
+    print_heading("Run", *(f"{size:,} cases" for size in sizes), "Times as long")
+    return print_growth(few, many, "{:.2f} s".format, held=few)

@@ -15,7 +15,6 @@ over 15 times as long to index, or to replace.
 """
 
 import sqlite3
-import tempfile
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
@@ -29,9 +28,15 @@ from solution.documents import Document, Documents
 from solution.l25_search import CHUNK, chunks_of, match_for, publish, search
 from solution.prose import for_the_index, is_chinese, paragraphs_in, sentences_in, words_in
 from solution.recall_rate import recall
-from tools.benchmark.figures import at_least, print_heading, print_row, stopwatch
+from tools.benchmark.figures import (
+    at_least,
+    best_of,
+    print_growth,
+    print_heading,
+    print_row,
+    stopwatch,
+)
 
-MOST_GROWTH = 15
 HELD_OUT = QUESTIONS["held_out"]
 INDEX, REPLACE = "Index them all", "Replace them all"
 BEST = "SELECT source FROM bare WHERE bare MATCH ? ORDER BY rank LIMIT ?"
@@ -122,15 +127,6 @@ def one_round(count: int, folder: Path) -> Iterator[tuple[str, float]]:
         yield "Replace one, and commit", elapsed() / 100
 
 
-def measure(count: int, rounds: int) -> dict[str, float]:
-    best: dict[str, float] = {}
-    for _ in range(rounds):
-        with tempfile.TemporaryDirectory() as folder:
-            for name, seconds in one_round(count, Path(folder)):
-                best[name] = min(seconds, best.get(name, seconds))
-    return best
-
-
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--documents", type=at_least(100), default=1000, help="in the smaller set")
     parser.add_argument("--rounds", type=at_least(1), default=3)
@@ -139,12 +135,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> str | None:
     print_recall()
     counts = args.documents, 10 * args.documents
-    few, many = (measure(count, args.rounds) for count in counts)
+    few, many = (best_of(args.rounds, partial(one_round, count)) for count in counts)
     print()
     print_heading("Time", *(f"{count:,} documents" for count in counts), "Times as long")
-    for name in few:
-        times = (f"{1000 * each[name]:,.1f} ms" for each in (few, many))
-        print_row(name, *times, f"{many[name] / few[name]:.1f}")
-    if slow := [name for name in (INDEX, REPLACE) if many[name] > MOST_GROWTH * few[name]]:
-        return f"Over {MOST_GROWTH} times as long: {'; '.join(slow)}."
-    return None
+    return print_growth(few, many, lambda x: f"{1000 * x:,.1f} ms", held=[INDEX, REPLACE])

@@ -16,11 +16,16 @@ from random import Random
 from typing import Any
 
 from solution.l24_traces import by_cause, faults, free_tasks, if_mended, read_runs
-from tools.benchmark.figures import at_least, print_heading, print_row, stopwatch
+from tools.benchmark.figures import (
+    at_least,
+    best_of,
+    print_growth,
+    print_heading,
+    stopwatch,
+)
 
 Json = dict[str, Any]
 
-MOST_GROWTH = 15
 TRIALS, WRITES = 4, {"cancel"}
 EXPECTED = {"parcel": 0}
 HEADER = {"callcheck_eval": 1, "function": "f", "scorer": None, "code": {}, "cases": ""}
@@ -76,13 +81,9 @@ def one_round(folder: Path, failures: int) -> Iterator[tuple[str, float]]:
 
 
 def measure(tasks: int, rounds: int) -> dict[str, float]:
-    best: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as folder:
         failures = write_files(tasks, Path(folder))
-        for _ in range(rounds):
-            for name, seconds in one_round(Path(folder), failures):
-                best[name] = min(seconds, best.get(name, seconds))
-    return best
+        return best_of(rounds, lambda _: one_round(Path(folder), failures))
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -94,9 +95,4 @@ def run(args: Namespace) -> str | None:
     few, many = (measure(size, args.rounds) for size in (args.tasks, 10 * args.tasks))
     size = args.tasks * TRIALS
     print_heading("Job", f"{size:,} runs", f"{10 * size:,} runs", "Times as long")
-    growth = {name: many[name] / max(few[name], 1e-6) for name in few}
-    for name in few:
-        print_row(name, f"{few[name]:.3f} s", f"{many[name]:.3f} s", f"{growth[name]:.1f}")
-    if slow := [name for name in few if growth[name] > MOST_GROWTH]:
-        return f"Over {MOST_GROWTH} times as long: {'; '.join(slow)}."
-    return None
+    return print_growth(few, many, "{:.3f} s".format, held=few)

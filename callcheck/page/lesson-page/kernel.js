@@ -35,12 +35,27 @@ export async function send(kernel, code, metadata = {}) {
 const gist = (outputs) =>
   JSON.stringify(outputs.map(({ data, text }) => data?.[WIDGET] ?? data ?? text));
 
+// A fold that the learner has opened in a saved output is open in the one that takes its place.
+function reopenFolds(node) {
+  const summaries = [...node.querySelectorAll("details[open] > summary")];
+  const labels = new Set(summaries.map((summary) => summary.textContent));
+  if (!labels.size) return;
+  const drawn = new MutationObserver(() => {
+    for (const summary of node.querySelectorAll("summary")) {
+      if (labels.delete(summary.textContent)) summary.parentNode.open = true;
+    }
+    if (!labels.size) drawn.disconnect();
+  });
+  drawn.observe(node, { childList: true, subtree: true });
+}
+
 // Gives a cell these outputs. It keeps its height meanwhile, so that the page doesn't jump.
 export function showIn(cell, outputs) {
   const { model, outputArea: area } = cell;
   if (model.trusted && gist(model.outputs.toJSON()) === gist(outputs)) return;
   const widgets = outputs.filter(({ data }) => data?.[WIDGET]).length;
   area.node.style.minHeight = `${area.node.offsetHeight}px`;
+  reopenFolds(area.node);
   model.outputs.clear();
   model.trusted = true;
   for (const output of outputs) model.outputs.add(output);

@@ -48,6 +48,10 @@ def test_lesson_one_is_alive_and_is_found_again(edition):
     width = 390 if isinstance(edition, Site) else 1280  # Only the site is opened on a phone.
     page = edition.open(L01, width)
     notebook = page.locator(".jp-Notebook")
+    proposed = cell_with(page, "lesson.review()")
+    (fold := proposed.get_by_text("Show the pull request now")).wait_for()
+    expect(proposed.get_by_text("Simplify both checkers")).to_be_hidden()
+    fold.click()  # while it is still a saved picture
     page.get_by_role("button", name="t2 is done").click()
     shows(notebook, re.compile("Not quite.*The answer is: Nothing has changed.*Nothing happened"))
     page.get_by_role("button", name="Only deep").click()
@@ -67,7 +71,7 @@ def test_lesson_one_is_alive_and_is_found_again(edition):
     shows(write(page, "mark_done", RIGHT), "Step 1 of 4 holds")
     expect(verdict.get_by_role("button", name="Hint")).to_be_hidden()
     expect(chips(page).first).to_be_in_viewport()
-    review_with_mistakes(awake(page))  # Until then, its fold is only a saved picture's.
+    review_with_mistakes(awake(page))
     notebook.get_by_placeholder("In your own words").first.fill("Half an ans")
     shows(notebook, "kept as a draft")
     settle(page)
@@ -88,9 +92,7 @@ def test_lesson_one_is_alive_and_is_found_again(edition):
 def review_with_mistakes(page):
     from playwright.sync_api import expect
 
-    proposed = cell_with(page, "lesson.review()")
-    expect(proposed.get_by_text("Simplify both checkers")).to_be_hidden()
-    proposed.get_by_text("Show the pull request now").click()
+    proposed = cell_with(page, "lesson.review()").locator(".callcheck-panel")
     expect(proposed.get_by_text("Simplify both checkers")).to_be_visible()
     verdict = write(page, "test_l01.py", "def test_it(code):\n    assert code.same(1, True)")
     shows(verdict, re.compile("test_it fails on code that is right.*1.5 Compares types", re.DOTALL))
