@@ -66,7 +66,9 @@ def read_source(path: Path) -> str:
 def syntax_fault(error: BaseException) -> str:
     """Python's own words, but for the punctuation that a full-width keyboard slips in."""
     if isinstance(error, SyntaxError) and error.text and error.offset:
-        typed = error.text[error.offset - 1 : error.offset]
+        # After a number, the first releases of Python 3.11 point at its last digit.
+        place = error.offset if error.msg.endswith(" literal") else error.offset - 1
+        typed = error.text[place : place + 1]
         plain = LOOKALIKES.get(typed) or unicodedata.normalize("NFKC", typed)
         if plain != typed and plain.isascii() and not plain.isalnum():
             return say("grading.full_width", typed=typed, plain=plain)
