@@ -10,7 +10,7 @@ import pytest
 from solution.eval_cases import MOST_NESTED
 from solution.eval_command import main
 from tests.support.releases import unpacked
-from tools.benchmark.eval import measure
+from tools.benchmark.eval import one_round
 
 SAMPLE = ["lessons/tasks/l12/cases.jsonl", "lessons/tasks/l12/baseline.py:pick_task"]
 CASES = [
@@ -271,6 +271,6 @@ def test_a_released_module_has_both_commands(solved_course, tmp_path, release):
     assert "pass^1 50.0%" in new.stdout
 
 
-def test_the_benchmark_does_its_work(monkeypatch):
+def test_the_benchmark_does_its_work(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    assert len(measure(4, rounds=1)) == 3
+    assert len(dict(one_round(4, tmp_path))) == 3
