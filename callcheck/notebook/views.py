@@ -96,7 +96,9 @@ def python(source: str) -> Html:
         return tag("span", text, style=style) if name else Html("{}").format(text)
 
     tokens = PythonLexer(ensurenl=False).get_tokens(source)
-    return tag("div", code_block(Html("").join(starmap(coloured, tokens))), style="margin:10px 0")
+    # On a phone it scrolls, since wrapped lines would hide the indentation.
+    style = "font:13px/1.4 monospace;white-space:pre;overflow-x:auto;background:transparent"
+    return tag("pre", *starmap(coloured, tokens), style=f"{style};margin:10px 0")
 
 
 def badge(text: object, tone: str = "plain") -> Html:
